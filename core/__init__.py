@@ -1,0 +1,51 @@
+"""The public API. Whatever is not listed in `__all__` is private and may change in any release."""
+
+import logging
+
+from ._batching import batched, map_batches, progress
+from ._building import build
+from ._cache import Cache, cache_key
+from ._catalog import PluginSpec, hookimpl
+from ._checkpoint import Checkpoint
+from ._cleaning import clean, normalize
+from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
+from ._example import Example, Label
+from ._extract import Extract
+from ._files import atomic_text
+from ._interfaces import (
+    Builder,
+    BuildReport,
+    BuildRequest,
+    Dataset,
+    Extractor,
+    Generator,
+    Measures,
+    Metric,
+    Objective,
+    ObjectiveOptions,
+    Prediction,
+    Reader,
+    Refiner,
+    Request,
+    TargetModel,
+    TokenScores,
+    TrainingPair,
+)
+from ._oracle import Overlap
+from ._paper import Paper, PlacedSentence, RawSection, Section, Sentence
+from ._pipeline import Pipeline
+from ._plugin import Options, Plugin
+from ._prose import is_caption
+from ._reading import EXAMPLE_PAPER, read
+from ._registry import Registry
+from ._roles import ROLES, heading_role
+from ._runtime import Runtime
+from ._sentences import ends_sentence, split_sentences
+from ._source import Source
+from ._summary import Candidate, Draft, Evidence, Passage, Summary
+from ._trainable import Trainable, TrainableOptions, TrainingRequest
+from ._training import train
+
+logging.getLogger("toolkit").addHandler(logging.NullHandler())
+
+__all__ = ["batched", "map_batches", "progress", "build", "Cache", "cache_key", "PluginSpec", "hookimpl", "Checkpoint", "clean", "normalize", "ConfigError", "Failure", "InputError", "ModelError", "PluginError", "ToolkitError", "Example", "Label", "Extract", "atomic_text", "Builder", "BuildReport", "BuildRequest", "Dataset", "Extractor", "Generator", "Measures", "Metric", "Objective", "ObjectiveOptions", "Prediction", "Reader", "Refiner", "Request", "TargetModel", "TokenScores", "TrainingPair", "Overlap", "Paper", "PlacedSentence", "RawSection", "Section", "Sentence", "Pipeline", "Options", "Plugin", "is_caption", "EXAMPLE_PAPER", "read", "Registry", "ROLES", "heading_role", "Runtime", "ends_sentence", "split_sentences", "Source", "Candidate", "Draft", "Evidence", "Passage", "Summary", "Trainable", "TrainableOptions", "TrainingRequest", "train", ]

@@ -1,0 +1,53 @@
+"""A key-value store on disk that several processes can share."""
+
+import contextlib
+import hashlib
+import json
+import logging
+import sqlite3
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+log = logging.getLogger("toolkit")
+
+
+def cache_key(*parts: Any) -> str:
+    """A stable hash of JSON-like values."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
+
+
+class Cache:
+    """SQLite makes each write atomic. A cache that cannot be used costs time, never a result."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._warned = False
+
+    def get(self, keys: Sequence[str]) -> dict[str, bytes]:
+        found: dict[str, bytes] = {}
+        with self._tolerant(), self._connection() as connection:
+            for key in keys:
+                found.update(connection.execute("SELECT key, value FROM entries WHERE key = ?", (key,)))
+        return found
+
+    def put(self, entries: Mapping[str, bytes]) -> None:
+        if entries:
+            with self._tolerant(), self._connection() as connection:
+                connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
+
+    @contextlib.contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        self._path.parent.mkdir(parents=True, exist_ok=True)
+        with contextlib.closing(sqlite3.connect(self._path, timeout=60)) as connection, connection:
+            connection.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
+            yield connection
+
+    @contextlib.contextmanager
+    def _tolerant(self) -> Iterator[None]:
+        try:
+            yield
+        except (sqlite3.Error, OSError) as error:
+            if not self._warned:
+                log.warning("%s: working without this cache (%s). It is safe to delete.", self._path, error)
+            self._warned = True

@@ -1,0 +1,113 @@
+"""Papers and summaries as text, Markdown, JSON Lines and CSV, written as they come."""
+
+import csv
+import itertools
+import json
+import os
+import shutil
+import textwrap
+from collections.abc import Iterable, Sequence
+from typing import Any, TextIO
+
+from ._escaping import cell, markdown, terminal
+from ._paper import Paper
+from ._summary import Passage, Summary
+
+_VIEW_TITLES = {"contribution": "Contribution: what is new", "context": "Context: what it builds on"}
+
+
+def view_title(view: str) -> str:
+    return _VIEW_TITLES.get(view, view.capitalize())
+
+
+def place(passage: Passage) -> str:
+    return ", ".join(filter(None, [passage.section or "Body", passage.page and f"p. {passage.page}"]))
+
+
+def write_jsonl(rows: Iterable[dict[str, Any]], out: TextIO) -> None:
+    for row in rows:
+        # These two are line ends to some readers of JSON Lines, though not to JSON.
+        out.write(json.dumps(row, ensure_ascii=False).replace("\u2028", "\\u2028").replace("\u2029", "\\u2029") + "\n")
+        out.flush()
+
+
+class _Page:
+    """Wrapped text, styled only on a terminal."""
+
+    def __init__(self, out: TextIO) -> None:
+        self._out = out
+        self._styled = out.isatty() and not os.environ.get("NO_COLOR")
+        self._width = min(shutil.get_terminal_size().columns - 1, 100) if out.isatty() else 100
+
+    def line(self, text: str = "", *, indent: str = "", style: str = "") -> None:
+        wrapped = textwrap.fill(
+            terminal(text),
+            max(self._width, 20),
+            initial_indent=indent,
+            subsequent_indent=" " * len(indent),
+            break_on_hyphens=False,
+            break_long_words=False,
+        )
+        code = {"title": "1", "heading": "1;36", "faint": "2"}.get(style) if self._styled else None
+        self._out.write(f"\x1b[{code}m{wrapped}\x1b[0m\n" if code else wrapped + "\n")
+
+
+def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> None:
+    page = _Page(out)
+    for number, summary in enumerate(summaries):
+        out.write("\n\n" if number else "")
+        page.line(summary.title or summary.paper_id, style="title")
+        page.line(summary.paper_id if summary.title else summary.source or "", style="faint")
+        for view, text in summary.summaries.items():
+            page.line()
+            page.line(view_title(view), style="heading")
+            if not (evidence and summary.evidence.get(view)):
+                page.line(text, indent="  ")
+                continue
+            for item in summary.evidence[view]:
+                page.line(item.sentence, indent="  - ")
+                for source in item.sources:
+                    page.line(f"[{place(source)}] {source.text}", indent="      ", style="faint")
+        out.flush()
+
+
+def write_markdown(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> None:
+    for summary in summaries:
+        out.write(f"## {markdown(summary.title or summary.paper_id)}\n\n")
+        out.write(f"{markdown(summary.paper_id)}\n\n" if summary.title else "")
+        for view, text in summary.summaries.items():
+            out.write(f"### {markdown(view_title(view))}\n\n")
+            if not (evidence and summary.evidence.get(view)):
+                out.write(f"{markdown(text)}\n\n")
+                continue
+            for item in summary.evidence[view]:
+                out.write(f"- {markdown(item.sentence)}\n")
+                out.writelines(f"  > {markdown(s.text)} (*{markdown(place(s))}*)\n  >\n" for s in item.sources)
+            out.write("\n")
+        out.writelines(f"**Warning:** {markdown(warning)}\n\n" for warning in summary.warnings)
+        out.flush()
+
+
+def write_csv(summaries: Iterable[Summary], out: TextIO, *, views: Sequence[str]) -> None:
+    writer = csv.writer(out, lineterminator="\n")
+    for number, summary in enumerate(summaries):
+        if not number:
+            writer.writerow(map(cell, ["paper_id", "title", *views, "warnings", "source"]))
+        texts = [summary.summaries[view] for view in views]
+        writer.writerow(map(cell, [summary.paper_id, summary.title, *texts, " ".join(summary.warnings), summary.source]))
+        out.flush()
+
+
+def write_papers(papers: Iterable[Paper], out: TextIO) -> None:
+    page = _Page(out)
+    for number, paper in enumerate(papers):
+        out.write("\n\n" if number else "")
+        page.line(paper.title or "(no title)", style="title")
+        details = [paper.paper_id, ", ".join(paper.authors), paper.year, paper.doi, paper.arxiv_id]
+        page.line(" | ".join(str(each) for each in details if each), style="faint")
+        for part in (*paper.parts[: bool(paper.abstract)], *paper.sections):
+            page.line()
+            page.line(f"{part.heading} [{part.role}]".strip(), style="heading")
+            for _, paragraph in itertools.groupby(part.sentences, key=lambda sentence: sentence.paragraph):
+                page.line(" ".join(sentence.text for sentence in paragraph), indent="  ")
+        out.flush()

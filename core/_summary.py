@@ -1,0 +1,92 @@
+"""What generators, refiners and pipelines return."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from ._extract import Extract
+from ._files import check_format
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """A sentence of the paper: `paper.sentences[index]`, under the heading `section`."""
+
+    section: str
+    text: str
+    index: int
+    page: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """A summary's sentence, the paper's sentences behind it, and how well they support it, from 0 to 1."""
+
+    sentence: str
+    support: float
+    sources: tuple[Passage, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One possible text for a view. `score` is the generator's own, if it has one."""
+
+    text: str
+    score: float | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The candidates for each view of one paper, best first."""
+
+    extract: Extract
+    candidates: Mapping[str, Sequence[Candidate]]
+    warnings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """The result for one paper. `seconds` is its share of the time that its batch took, without loading models."""
+
+    paper_id: str
+    title: str = ""
+    summaries: Mapping[str, str]
+    evidence: Mapping[str, tuple[Evidence, ...]] = field(default_factory=dict)
+    warnings: tuple[str, ...] = ()
+    source: str | None = None
+    seconds: float | None = field(default=None, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""
+        return {
+            "paper_id": self.paper_id,
+            "title": self.title,
+            "summaries": dict(self.summaries),
+            "evidence": {
+                view: [{**asdict(item), "sources": [asdict(source) for source in item.sources]} for item in items]
+                for view, items in self.evidence.items()
+            },
+            "warnings": list(self.warnings),
+            "source": self.source,
+            "format": "toolkit-summary",
+            "version": 1,
+        }
+
+    @classmethod
+    def from_dict(cls, row: Mapping[str, Any]) -> Self:
+        check_format(row, "toolkit-summary", 1)
+        return cls(
+            paper_id=row["paper_id"],
+            title=row["title"],
+            summaries=row["summaries"],
+            evidence={
+                view: tuple(
+                    Evidence(**{**item, "sources": tuple(Passage(**source) for source in item["sources"])})
+                    for item in items
+                )
+                for view, items in row["evidence"].items()
+            },
+            warnings=tuple(row["warnings"]),
+            source=row.get("source"),
+        )

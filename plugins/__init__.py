@@ -1,0 +1,47 @@
+"""The built-in plugins. They register through the same hook as any outside package."""
+
+from toolkit.core import PluginSpec, hookimpl
+
+# kind -> (name, module:class within the kind's folder, description)
+_BUILT_IN = {
+    "extractor": [
+        ("gat", "gat:Gat", "Graph-attention ranker over the whole paper, with a score for each view"),
+        ("classifier", "classifier:Classifier", "Hayashi et al.'s contribution-sentence classifier"),
+        ("lead", "lead:Lead", "The first sentences of the body"),
+        ("abstract", "abstract:Abstract", "The abstract, whole or from its first 'we'"),
+        ("lexrank", "lexrank:LexRank", "The sentences most central by TF-IDF similarity"),
+    ],
+    "generator": [
+        ("cc", "cc:ControlCode", "One sequence-to-sequence model, steered by the view's name"),
+        ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
+    ],
+    "objective": [("cross-entropy", "cross_entropy:CrossEntropy", "Likelihood of the reference")],
+    "reader": [
+        ("text", "text:Text", "Plain text"),
+        ("markdown", "markdown:Markdown", "Markdown, also from Nougat and Docling"),
+        ("science-parse", "science_parse:ScienceParse", "Science Parse JSON"),
+        ("mup", "mup:Mup", "MuP JSON Lines, official or flat"),
+        ("csv", "csv:Csv", "A table with a paper in each row, such as MuP's"),
+        ("s2orc", "s2orc:S2orc", "S2ORC 20190928 and 20200705, and CORD-19"),
+        ("toolkit", "toolkit:Toolkit", "What `toolkit read` and `toolkit build` write"),
+    ],
+    "dataset": [
+        ("mup", "mup:Mup", "Papers with reviewers' summaries, in any of MuP's layouts"),
+        ("s2orc", "examples:S2orc", "Examples from `toolkit build s2orc`"),
+        ("examples", "examples:Examples", "Examples from any builder"),
+        ("labels", "labels:Labels", "Sentences labelled as contribution or context"),
+    ],
+    "builder": [
+        ("s2orc", "s2orc:S2orc", "Contribution and context examples, with citing sentences, from S2ORC 20200705"),
+        ("abstracts", "abstracts:Abstracts", "Add contribution and context references to any data set with abstracts"),
+    ],
+}
+
+
+@hookimpl
+def toolkit_plugins() -> list[PluginSpec]:
+    return [
+        PluginSpec(kind, name, f"{__name__}.{kind}s.{target}", description)
+        for kind, entries in _BUILT_IN.items()
+        for name, target, description in entries
+    ]

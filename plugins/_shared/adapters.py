@@ -1,0 +1,58 @@
+"""LoRA adapters: added by peft for training, and folded into the weights for use."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+from pydantic import Field
+
+from toolkit.core import ModelError, Runtime, TrainableOptions
+
+if TYPE_CHECKING:
+    import torch
+
+_SCALE = 2  # LoRA's alpha over its rank. It is part of the checkpoint format.
+_A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
+
+
+class TuningOptions(TrainableOptions):
+    lora_rank: int | None = Field(16, gt=0, description="none trains all weights")
+    dropout: float | None = Field(0, ge=0, lt=1, description="none keeps the model's own, which halves a CPU's speed")
+
+
+def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None:
+    """Set a transformers model up to train low-rank updates of its blocks' linear layers, or else all its weights."""
+    import peft
+    import torch
+
+    if runtime.torch_device().type == "cpu":
+        model.set_attn_implementation("eager")  # its backward pass is the faster one there
+    for module in model.modules() if options.dropout is not None else ():
+        for name, value in vars(module).items():
+            if isinstance(value, float) and ("dropout" in name or isinstance(module, torch.nn.Dropout)):
+                setattr(module, name, float(options.dropout or 0))
+    if (rank := options.lora_rank) is None:
+        return
+    layers = [
+        name
+        for name, module in model.named_modules()
+        if isinstance(module, torch.nn.Linear) and any(part.isdigit() for part in name.split("."))
+    ]
+    peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
+
+
+def apply_weights(model: "torch.nn.Module", tensors: "Mapping[str, torch.Tensor]") -> None:
+    """Load trained tensors into a plain model: W += scale · BA for each adapter, and the others as they are."""
+    import torch
+
+    with torch.no_grad():
+        for name, tensor in tensors.items():
+            try:
+                if name.endswith(_A):
+                    layer = name.removesuffix(_A)
+                    model.get_parameter(f"{layer}.weight").addmm_(tensors[layer + _B], tensor, alpha=_SCALE)
+                elif not name.endswith(_B):
+                    model.get_parameter(name).copy_(tensor)
+            except (AttributeError, KeyError, RuntimeError) as error:
+                raise ModelError(
+                    f"the checkpoint does not fit the model (at '{name}'). Use the model that it was trained on."
+                ) from error

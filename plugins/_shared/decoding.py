@@ -1,0 +1,130 @@
+"""Beam search over token ids, in CTranslate2 (fast, for the BART family) or torch (any model, and the reference)."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from toolkit.core import Runtime, cache_key
+
+log = logging.getLogger("toolkit")
+
+Hypotheses = list[tuple[list[int], float]]  # token ids and score, best first
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    beams: int
+    count: int
+    min_tokens: int
+    max_tokens: int
+    length_penalty: float
+    repetition_penalty: float
+    no_repeat_ngram: int
+
+
+def plain_tokenizer(loaded: Any) -> Tokenizer:
+    """A transformers tokenizer's core, which loads and runs without transformers."""
+    tokenizer = Tokenizer.from_str(loaded.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _opening(tokenizer: Tokenizer) -> list[int]:
+    """The tokens that every target starts with: BART has one, T5 none."""
+    encoded = tokenizer.encode("a")
+    return list(encoded.ids[: encoded.special_tokens_mask.index(0)])
+
+
+class FastDecoder:
+    """`load` gives the torch model and its tokenizer. It is called only if no conversion under `key` is cached."""
+
+    def __init__(self, runtime: Runtime, key: str, load: Callable[[], tuple[Any, Any]], *, int8: bool) -> None:
+        import ctranslate2
+
+        def convert(target: Path) -> None:
+            log.info("Converting the generator for fast decoding (once).")
+            with runtime.quiet():
+                model, tokenizer = load()
+                converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
+                converter.load_model = lambda *_, **__: model
+                converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)
+            plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+
+        folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}", convert)
+        settings = runtime.ctranslate2_settings() | ({} if int8 else {"compute_type": "float32"})
+        self._translator = ctranslate2.Translator(str(folder), **settings)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+    def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
+        opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]
+        results = self._translator.translate_batch(
+            [[self.tokenizer.id_to_token(token) for token in source] for source in sources],
+            target_prefix=[opening] * len(sources),
+            beam_size=search.beams,
+            num_hypotheses=search.count,
+            min_decoding_length=search.min_tokens,
+            max_decoding_length=search.max_tokens,
+            length_penalty=search.length_penalty,
+            repetition_penalty=search.repetition_penalty,
+            no_repeat_ngram_size=search.no_repeat_ngram,
+            max_input_length=0,
+            return_scores=True,
+        )
+        return [
+            [
+                ([self.tokenizer.token_to_id(token) or 0 for token in tokens], score)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+
+class TorchDecoder:
+    def __init__(self, runtime: Runtime, model: Any, tokenizer: Any) -> None:
+        from transformers import GenerationConfig
+
+        self.model = model
+        self.tokenizer = plain_tokenizer(tokenizer)
+        self._runtime = runtime
+        # A backbone's own settings, such as the lengths of news summaries, must not leak into ours.
+        tokens = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
+        model.generation_config = GenerationConfig(
+            **{name: getattr(model.config, name, None) for name in tokens},
+            forced_bos_token_id=next(iter(_opening(self.tokenizer)), None),
+        )
+
+    def padded(self, rows: Sequence[list[int]]) -> tuple[Any, Any]:
+        """Token ids and their mask, (rows, tokens)."""
+        import torch
+
+        width, pad = max(map(len, rows)), self.model.config.pad_token_id
+        ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=self.model.device)
+        return ids, torch.arange(width, device=ids.device) < ids.new_tensor([len(row) for row in rows])[:, None]
+
+    def decode(self, sources: Sequence[list[int]], search: Search, *, sample: bool = False) -> list[Hypotheses]:
+        import torch
+
+        ids, mask = self.padded(sources)
+        beams = {"num_beams": search.beams, "length_penalty": search.length_penalty, "early_stopping": True}
+        with torch.no_grad(), self._runtime.quiet():
+            output = self.model.generate(
+                input_ids=ids,
+                attention_mask=mask.long(),
+                **({"do_sample": True} if sample else beams if search.beams > 1 else {}),
+                num_return_sequences=search.count,
+                min_new_tokens=search.min_tokens,
+                max_new_tokens=search.max_tokens,
+                repetition_penalty=search.repetition_penalty,
+                no_repeat_ngram_size=search.no_repeat_ngram,
+                return_dict_in_generate=True,
+                output_scores=not sample and search.beams > 1,
+            )
+        scores = getattr(output, "sequences_scores", None)
+        rows = output.sequences.tolist()
+        pairs = list(zip(rows, [0.0] * len(rows) if scores is None else scores.tolist(), strict=True))
+        return [pairs[start : start + search.count] for start in range(0, len(pairs), search.count)]

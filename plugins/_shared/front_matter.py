@@ -1,0 +1,80 @@
+"""Find the abstract and the identifiers in a document that does not mark them."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from toolkit.core import Paper, RawSection, ends_sentence, heading_role
+
+INLINE_ABSTRACT = re.compile(r"[*_]{0,2}(?:Abstract|ABSTRACT)[*_]{0,2}(?: ?[.:—–-]+[*_]{0,2} ?| (?=[A-Z]))")
+DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]{1,100}[^\s\"<>.,;)]")
+ARXIV = re.compile(r"arXiv: ?(\d{4}\.\d{4,5}|[a-z-]+(?:\.[A-Z]{2})?/\d{7})")
+_LONGEST_ABSTRACT = 600  # words
+
+
+@dataclass
+class Block:
+    """A heading and its paragraphs, each with its page."""
+
+    heading: str = ""
+    level: int | None = None
+    paragraphs: list[tuple[str, int | None]] = field(default_factory=list)
+
+
+def _words(paragraphs: Sequence[tuple[str, int | None]]) -> int:
+    return sum(len(text.split()) for text, _ in paragraphs)
+
+
+def _is_prose(text: str) -> bool:
+    words = text.split()
+    return len(words) >= 15 and sum(word[0].islower() for word in words) > len(words) / 2
+
+
+def _mark_inline_abstract(blocks: list[Block]) -> None:
+    for number, block in enumerate(blocks[:6]):
+        if heading_role(block.heading) in ("abstract", "introduction"):
+            return
+        for index, (text, page) in enumerate(block.paragraphs[:30]):
+            if label := INLINE_ABSTRACT.match(text):
+                rest = [(text[label.end() :], page), *block.paragraphs[index + 1 :]]
+                del block.paragraphs[index:]
+                blocks.insert(number + 1, Block("Abstract", None, rest))
+                return
+
+
+def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
+    """`blocks[0]` is what stands between the title and the first heading. Names and addresses there are dropped."""
+    _mark_inline_abstract(blocks)
+    roles = [heading_role(block.heading) for block in blocks]
+    marked = "abstract" in roles[:12]
+    start = roles.index("abstract") if marked else 1
+    front = [paragraph for block in blocks[:start] for paragraph in block.paragraphs]
+    prose = [paragraph for paragraph in front if _is_prose(paragraph[0])]
+    body = blocks[start:]
+    abstract: list[tuple[str, int | None]] = []
+    if marked:
+        first, *body = body
+        abstract = first.paragraphs
+        # A structured abstract has headings of its own.
+        while body and not _words(first.paragraphs) and heading_role(body[0].heading) != "introduction":
+            if _words(abstract) + _words(body[0].paragraphs) > _LONGEST_ABSTRACT:
+                break
+            abstract = abstract + body[0].paragraphs
+            if heading_role(body.pop(0).heading) == "conclusion":
+                break
+        if _words(abstract) > _LONGEST_ABSTRACT or not body:  # the body follows with no heading
+            end = next((index for index, (text, _) in enumerate(abstract, 1) if ends_sentence(text)), len(abstract))
+            abstract, body = abstract[:end], [Block(paragraphs=abstract[end:]), *body]
+        if _words(prose) > _LONGEST_ABSTRACT:
+            body.insert(0, Block(paragraphs=prose))
+    elif title and roles[1:2] == ["introduction"] and _words(prose) <= _LONGEST_ABSTRACT:
+        abstract = prose or [paragraph for paragraph in front if ends_sentence(paragraph[0]) and "@" not in paragraph[0]]
+    else:
+        body.insert(0, Block(paragraphs=front))
+    header = " ".join(text for text, _ in front[:30] if not _is_prose(text))
+    for name, pattern in (("doi", DOI), ("arxiv_id", ARXIV)):
+        if not details.get(name) and (found := pattern.search(header)):
+            details[name] = found[found.lastindex or 0]
+    sections = [RawSection(block.heading, block.paragraphs, block.level) for block in body]
+    return Paper.build(title=title, abstract=abstract, sections=sections, **details)

@@ -1,0 +1,60 @@
+"""Readers of JSON corpora, where each record is a paper and one bad record does not stop the others."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, TypeVar
+
+from toolkit.core import Failure, InputError, Paper, Reader, Source
+
+Record = dict[str, Any]
+T = TypeVar("T")
+
+
+def convert(place: str, record: Record | Failure, function: Callable[[Record], T]) -> T | Failure:
+    """`function(record)`, or a failure that says what is wrong with the record."""
+    if isinstance(record, Failure):
+        return record
+    try:
+        return function(record)
+    except InputError as error:
+        cause = str(error)
+    except KeyError as error:
+        cause = f"the field {error} is missing."
+    except (TypeError, AttributeError, ValueError, IndexError) as error:
+        cause = f"a field has the wrong type ({error})."
+    return Failure(source=place, paper_id=record_id(record) or None, message=cause)
+
+
+def require(item: T | Failure) -> T:
+    """For data sets, which must be whole."""
+    if isinstance(item, Failure):
+        raise InputError(str(item))
+    return item
+
+
+def record_id(record: Mapping[str, Any]) -> str:
+    found = (record.get(key) for key in ("paper_id", "id", "corpusid", "article_id"))
+    return next((str(value).strip() for value in found if value not in (None, "")), "")
+
+
+def year_of(value: object) -> int | None:
+    found = re.search(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)", str(value))
+    return int(found[0]) if found else None
+
+
+class RecordReader(Reader):
+    suffixes = (".json", ".jsonl", ".ndjson")
+
+    @abstractmethod
+    def fits(self, record: Record) -> bool:
+        """Whether a record has this layout."""
+
+    @abstractmethod
+    def paper(self, record: Record) -> Paper: ...
+
+    def match(self, source: Source) -> float:
+        return 0.9 * any(map(self.fits, source.first_records))
+
+    def read(self, source: Source) -> Iterator[Paper | Failure]:
+        return (convert(place, record, self.paper) for place, record in source.records())

@@ -1,0 +1,57 @@
+"""Papers in the layouts of S2ORC 20190928, S2ORC 20200705 and CORD-19, which share their paragraphs' form."""
+
+import itertools
+import re
+from pathlib import Path
+
+from toolkit.core import Paper, RawSection
+
+from .records import Record, record_id, year_of
+
+_NUMERIC_CITATION = re.compile(r"[\[(]?\d{1,3}(?: ?[,–-] ?\d{1,3})*[\]),]?")
+
+
+def parse_of(record: Record) -> Record:
+    """The part of a record that holds `body_text`."""
+    parses = [record.get(key) or {} for key in ("grobid_parse", "latex_parse")]
+    return next((parse for parse in parses if parse.get("body_text")), record)
+
+
+def metadata_beside(parses: Path) -> Path | None:
+    """The metadata shard of S2ORC 20200705 that goes with a shard of parses."""
+    name = parses.name.replace("pdf_parses", "metadata")
+    places = (parses.resolve().parent.parent / "metadata" / name, parses.with_name(name))
+    return next((place for place in places if name != parses.name and place.is_file()), None)
+
+
+def _text(paragraph: Record) -> str:
+    """Numbered citations are put in square brackets, the one form that cleaning can tell from other numbers."""
+    text: str = paragraph.get("text") or ""
+    pieces, end = [], 0
+    for span in paragraph.get("cite_spans") or []:
+        marker = text[span["start"] : span["end"]]
+        bracketed = "[" in text[max(span["start"] - 30, 0) : span["start"] + 1].rpartition("]")[2]
+        balanced = marker.count("(") == marker.count(")")
+        if span["start"] >= end and _NUMERIC_CITATION.fullmatch(marker) and not bracketed and balanced:
+            pieces += [text[end : span["start"]], f"[{marker.strip('(),]')}]"]
+            end = span["end"]
+    return "".join(pieces) + text[end:]
+
+
+def s2orc_paper(record: Record, metadata: Record | None = None) -> Paper:
+    metadata = {**record, **(record.get("metadata") or {}), **(metadata or {})}
+    parse = parse_of(record)
+    abstract = metadata.get("abstract") or parse.get("abstract") or ""
+    groups = itertools.groupby(parse.get("body_text") or [], key=lambda paragraph: paragraph.get("section") or "")
+    names = [[each.get("first"), *(each.get("middle") or []), each.get("last")] for each in metadata.get("authors") or []]
+    return Paper.build(
+        paper_id=record_id(record),
+        title=metadata.get("title") or "",
+        abstract=abstract if isinstance(abstract, str) else [(_text(each), None) for each in abstract],
+        sections=[RawSection(heading, [(_text(each), None) for each in group]) for heading, group in groups],
+        field=next(iter(metadata.get("mag_field_of_study") or []), None),
+        authors=[" ".join(filter(None, name)) for name in names],
+        year=year_of(metadata.get("year")),
+        doi=metadata.get("doi"),
+        arxiv_id=metadata.get("arxiv_id"),
+    )

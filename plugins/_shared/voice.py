@@ -1,0 +1,20 @@
+"""The authors' voice: where they turn to their own work, and how a reviewer would report it."""
+
+import re
+
+OWN_WORK = re.compile(r"\b(?:we|this (?:paper|work|study|article))\b", re.I)
+
+_PRONOUNS = {"we": "the authors", "our": "their", "ours": "theirs", "us": "them", "ourselves": "themselves"}
+
+
+def third_person(sentence: str) -> str:
+    """Only the first "we" of a sentence becomes "the authors"; later ones become "they"."""
+    pronouns = dict(_PRONOUNS)
+
+    def swap(match: re.Match[str]) -> str:
+        word = pronouns[match[0].lower()]
+        if match[0].lower() == "we":
+            pronouns["we"] = "they"
+        return word.capitalize() if match[0][0].isupper() else word
+
+    return re.sub(r"(?<![\w-])(?:[Ww]e|[Oo]urs?|us|ourselves)(?![\w'’-])", swap, sentence)

@@ -1,0 +1,1 @@
+"""Built-in builders. Use them by name; the modules are private."""

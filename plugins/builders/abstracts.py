@@ -1,0 +1,42 @@
+"""Give any data set the views `contribution` and `context`, cut from its abstracts."""
+
+import itertools
+from collections import Counter
+from collections.abc import Iterator
+
+from pydantic import Field
+
+from toolkit.core import Builder, BuildReport, BuildRequest, Example, Registry
+
+from .._shared.silver import AbstractSplitter, SplitterOptions
+from .._shared.splits import Splits, write_splits
+
+
+class Abstracts(Builder):
+    """Without `--splits`, the source stays one split under its own name: train.jsonl.gz gives train.jsonl."""
+
+    class Options(SplitterOptions):
+        dataset: str = "mup"
+        limit: int | None = Field(None, gt=0)
+
+    options: Options
+
+    def build(self, request: BuildRequest) -> BuildReport:
+        dataset = Registry().create("dataset", self.options.dataset, runtime=self.runtime)
+        dataset.load()
+        splits = Splits(request.splits) if request.splits else None
+        own_name = request.source.name.partition(".")[0]
+        splitter = AbstractSplitter(self.options.classifier, self.runtime)
+        dropped: Counter[str] = Counter()
+
+        def examples() -> Iterator[tuple[str, Example]]:
+            for example in itertools.islice(dataset.examples(request.source), self.options.limit):
+                if not (split := splits.of(example.paper) if splits else own_name):
+                    dropped["in no split"] += 1
+                elif not 0 < len(example.paper.abstract_sentences) < len(example.paper.sentences):
+                    dropped["no abstract or no body"] += 1
+                else:
+                    yield split, splitter.split(example)
+
+        written = write_splits(request, splits.names if splits else [own_name], examples())
+        return BuildReport(written=written, dropped=dropped)

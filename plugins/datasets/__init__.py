@@ -1,0 +1,1 @@
+"""Built-in datasets. Use them by name; the modules are private."""

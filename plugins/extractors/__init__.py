@@ -1,0 +1,1 @@
+"""Built-in extractors. Use them by name; the modules are private."""

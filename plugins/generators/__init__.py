@@ -1,0 +1,1 @@
+"""Built-in generators. Use them by name; the modules are private."""

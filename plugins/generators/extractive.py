@@ -1,0 +1,43 @@
+"""The paper's own best sentences as its summary."""
+
+import re
+from collections.abc import Sequence
+
+from pydantic import Field
+
+from toolkit import core
+from toolkit.core import Candidate, Draft, Extract, Generator, Request
+
+from .._shared.voice import third_person
+
+_MAX_WORDS = 200  # of one sentence
+
+
+class Extractive(Generator):
+    class Options(core.Options):
+        words: int | None = Field(100, gt=0, description="the length to aim for; none takes every sentence offered")
+        sentences: int | None = Field(None, gt=0, description="in place of words")
+        third_person: bool = Field(False, description="rewrite 'we' as 'the authors'")
+
+    options: Options
+
+    def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
+        drafts = []
+        for extract in extracts:
+            chosen = {view: self._choose(extract, view) for view in request.views}
+            cut = any(len(text.split()) > _MAX_WORDS for texts in chosen.values() for text in texts)
+            candidates = {view: [Candidate(" ".join(map(self._wording, texts)))] for view, texts in chosen.items()}
+            drafts.append(Draft(extract, candidates, (f"A sentence was cut to {_MAX_WORDS} words.",) if cut else ()))
+        return drafts
+
+    def _choose(self, extract: Extract, view: str) -> list[str]:
+        words = None if self.options.sentences else self.options.words
+        # The allowance of half a sentence makes `words` the mean length and not the greatest.
+        budget = words and words + min(12, words // 8)
+        chosen = extract.select(view, budget=budget, sentences=self.options.sentences, distinct=bool(words), whole=True)
+        return [sentence.text for sentence in chosen]
+
+    def _wording(self, text: str) -> str:
+        if len(words := re.findall(r"\S+", text)) > _MAX_WORDS:
+            text = " ".join(words[:_MAX_WORDS]).rstrip(",;:") + "..."
+        return third_person(text) if self.options.third_person else text

@@ -1,0 +1,1 @@
+"""Built-in metrics. Use them by name; the modules are private."""

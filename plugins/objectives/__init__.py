@@ -1,0 +1,1 @@
+"""Built-in objectives. Use them by name; the modules are private."""

@@ -1,0 +1,1 @@
+"""Built-in readers. Use them by name; the modules are private."""

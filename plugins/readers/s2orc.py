@@ -1,0 +1,33 @@
+"""S2ORC 20190928, S2ORC 20200705 and CORD-19."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from toolkit.core import Failure, Paper, Source
+
+from .._shared.records import Record, RecordReader, convert, record_id
+from .._shared.s2orc import metadata_beside, s2orc_paper
+
+_DETAILS = ("title", "abstract", "authors", "year", "doi", "arxiv_id", "mag_field_of_study")
+
+
+class S2orc(RecordReader):
+    def fits(self, record: Record) -> bool:
+        return any(key in record for key in ("body_text", "grobid_parse", "latex_parse", "inbound_citations"))
+
+    def paper(self, record: Record) -> Paper:
+        return s2orc_paper(record)
+
+    def companions(self, files: Sequence[Path]) -> Iterator[Path]:
+        return filter(None, map(metadata_beside, files))
+
+    def read(self, source: Source) -> Iterator[Paper | Failure]:
+        details: dict[str, Record] = {}
+        if source.path and (path := metadata_beside(source.path)):
+            for _, row in Source(path).records():
+                if isinstance(row, Failure):
+                    yield row
+                elif row.get("has_pdf_parse", True):
+                    details[record_id(row)] = {key: row[key] for key in _DETAILS if row.get(key)}
+        for place, record in source.records():
+            yield convert(place, record, lambda row: s2orc_paper(row, details.get(record_id(row))))

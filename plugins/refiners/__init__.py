@@ -1,0 +1,1 @@
+"""Built-in refiners. Use them by name; the modules are private."""
