@@ -1,6 +1,7 @@
 """The `toolkit` command. It parses arguments and prints; the work is done in `toolkit.core`."""
 
 import itertools
+import json
 import logging
 import os
 import sys
@@ -13,9 +14,13 @@ import typer
 from typer import Argument, Option
 
 from . import __version__, core
-from .core import _listing, _output
+from .core import _listing, _output, _tables
 from .core._console import NothingDoneError, Tally, destination, parse_pairs, set_up
 from .core._errors import describe
+from .core._predictions import read_predictions
+from .core._scoring import Task
+from .core._study_sheets import write_sheets
+from .core._submission import write_submission
 
 log = logging.getLogger("toolkit")
 
@@ -27,6 +32,8 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 plugins_app = typer.Typer(rich_markup_mode=None)
+study_app = typer.Typer(help="Make sheets for a human evaluation, and analyze them.", rich_markup_mode=None)
+app.add_typer(study_app, name="study", no_args_is_help=True)
 app.add_typer(plugins_app, name="plugins")
 
 Paths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Files, folders, or - for standard input.")]
@@ -34,6 +41,11 @@ PipelineName = Annotated[str, Option("--pipeline", metavar="NAME", help="A named
 ExtractorName = Annotated[str | None, Option(metavar="NAME", help="In place of the pipeline's extractor.")]
 GeneratorName = Annotated[str | None, Option(metavar="NAME", help="In place of the pipeline's generator.")]
 DatasetName = Annotated[str, Option(metavar="NAME", help="A dataset plugin, such as mup or s2orc.")]
+Data = Annotated[Path, Option(metavar="PATH", help="The data set's file.")]
+Metrics = Annotated[list[str] | None, Option(metavar="NAME", help="In place of the dataset's own. Repeatable.")]
+ScoredViews = Annotated[list[str] | None, Option(metavar="NAME", help="By default all that have references.")]
+Predictions = Annotated[list[str] | None, Option(metavar="NAME=FILE", help="A system's summaries. Repeatable.")]
+Seed = Annotated[int, Option(min=0, max=2**32, metavar="N")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="STAGE.KEY=VALUE", help="Set an option. Repeatable.")]
 RegistryFile = Annotated[Path | None, Option("--registry", metavar="FILE", help="Your own registry.toml.")]
 Device = Annotated[str, Option(metavar="D", help="auto, cpu, cuda, cuda:N or mps.")]
@@ -56,11 +68,35 @@ class ReadFormat(StrEnum):
     jsonl = "jsonl"
 
 
+class ScoreFormat(StrEnum):
+    text = "text"
+    json = "json"
+
+
+class StudyKind(StrEnum):
+    usefulness = "usefulness"
+    best_worst = "best-worst"
+    mup = "mup"
+
+
 _FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv"}
 
 
 def _options(settings: list[str] | None) -> dict[str, str]:
     return parse_pairs(settings, "STAGE.KEY=VALUE, such as generator.beams=2")
+
+
+def _files(predictions: list[str] | None) -> dict[str, str]:
+    files = parse_pairs(predictions, "NAME=FILE")
+    if len(files) < len(predictions or ()):
+        raise core.ConfigError("two --predictions have the same name. Give each a name of its own.")
+    return files
+
+
+def _unscored(dataset: str, data: Path, limit: int | None, registry: core.Registry, options: dict[str, str]) -> Task:
+    return Task(
+        dataset, data, metrics=(), views=None, limit=limit, options=options, registry=registry, runtime=core.Runtime()
+    )
 
 
 def _runtime(device: str) -> core.Runtime:
@@ -154,6 +190,150 @@ def read(
 
 
 @app.command()
+def score(
+    predictions: Annotated[Path, Argument(help="JSON Lines with paper_id and summaries.")],
+    dataset: DatasetName,
+    data: Data,
+    metric: Metrics = None,
+    view: ScoredViews = None,
+    settings: Settings = None,
+    format: ScoreFormat = ScoreFormat.text,
+    limit: Limit = None,
+    device: Device = "auto",
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Score summaries from anywhere.
+
+    \b
+      toolkit score mine.jsonl --dataset mup --data validation.jsonl --metric rouge --metric bertscore
+    """
+    scores = core.score(
+        predictions,
+        dataset=dataset,
+        data=data,
+        metrics=metric,
+        views=view,
+        limit=limit,
+        options=_options(settings),
+        registry=core.Registry(registry_file),
+        runtime=_runtime(device),
+    )
+    for note in scores.notes:
+        log.warning("%s", note)
+    print(json.dumps(scores.to_dict(), indent=1) if format == "json" else _tables.scores_text(scores.to_dict()))
+
+
+@app.command()
+def compare(
+    dataset: DatasetName,
+    data: Data,
+    output: OutputFolder,
+    pipeline: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable. oracle is an upper bound.")] = None,
+    predictions: Predictions = None,
+    metric: Metrics = None,
+    view: ScoredViews = None,
+    settings: Settings = None,
+    limit: Limit = None,
+    seed: Seed = 0,
+    device: Device = "auto",
+    no_cache: NoCache = False,
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Compare systems on the same papers, with intervals and paired tests. Finished work is reused.
+
+    \b
+      toolkit compare --dataset mup --data validation.jsonl --pipeline lead --pipeline default --output report
+    To set an option for one pipeline only: --set default:generator.beams=2
+    """
+    results = core.compare(
+        pipeline or (),
+        dataset=dataset,
+        data=data,
+        output=output,
+        predictions=_files(predictions),
+        metrics=metric,
+        views=view,
+        limit=limit,
+        options=_options(settings),
+        seed=seed,
+        cache=not no_cache,
+        registry=core.Registry(registry_file),
+        runtime=_runtime(device),
+    )
+    for note in _tables.notes(results):
+        log.warning("%s", note)
+    print(_tables.as_text(results), end="")
+    log.info("The report is %s", output / "report.html")
+    raise typer.Exit(1 if any(system["failures"] for system in results["systems"]) else 0)
+
+
+@app.command()
+def submit(
+    data: Annotated[Path, Option(metavar="PATH", help="MuP's test file, as JSON Lines or CSV.")],
+    output: OutputFolder,
+    pipeline: PipelineName = "default",
+    predictions: Annotated[Path | None, Option(metavar="FILE", help="Finished summaries, not a pipeline's.")] = None,
+    settings: Settings = None,
+    device: Device = "auto",
+    no_cache: NoCache = False,
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Write a MuP submission: testing.csv and submission.zip. Nothing is uploaded."""
+    registry, tally = core.Registry(registry_file), Tally()
+    if (output / "testing.csv").resolve() == data.resolve():
+        raise core.InputError(f"{data}: would be overwritten. Name another folder with --output.")
+    task = _unscored("mup", data, None, registry, {})
+    if predictions:
+        summaries = task.line_up(str(predictions), read_predictions(predictions))
+    else:
+        loaded = core.Pipeline.load(
+            pipeline, options=_options(settings), registry=registry, runtime=_runtime(device), cache=not no_cache
+        )
+        summaries = list(tally.successes(loaded.summarize((each.paper for each in task.examples), views=["summary"])))
+    print(write_submission([each.paper for each in task.examples], summaries, output))
+    raise typer.Exit(tally.exit_code)
+
+
+@study_app.command()
+def sheets(
+    kind: Annotated[StudyKind, Argument()],
+    dataset: DatasetName,
+    data: Data,
+    predictions: Predictions,
+    output: OutputFolder,
+    papers: Annotated[int, Option(min=1, metavar="N", help="How many papers to draw.")] = 50,
+    raters: Annotated[int, Option(min=1, metavar="N")] = 3,
+    seed: Seed = 0,
+    limit: Limit = None,
+    settings: Settings = None,
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Write a blinded sheet for each rater, and the key."""
+    task = _unscored(dataset, data, limit, core.Registry(registry_file), _options(settings))
+    systems = {name: task.line_up(path, read_predictions(Path(path))) for name, path in _files(predictions).items()}
+    write_sheets(kind.value, task.examples, systems, output, papers=papers, raters=raters, seed=seed)
+    print(f"Give the raters {output / 'sheets'}, and keep {output / 'key.json'} from them.")
+
+
+@study_app.command()
+def analyze(
+    folder: Annotated[Path, Argument(help="The folder that `study sheets` wrote.")],
+    filled: Annotated[list[Path] | None, Argument(help="Filled-in sheets; by default those in the folder.")] = None,
+    format: ScoreFormat = ScoreFormat.text,
+    debug: Debug = False,
+) -> None:
+    """Unblind filled-in sheets, and print each system's result and Fleiss' kappa."""
+    from .core._study_analysis import analyze_study, study_text  # it needs numpy, which --help does not
+
+    result = analyze_study(folder, filled or ())
+    print(json.dumps(result, indent=1) if format == "json" else study_text(result))
+
+
+@app.command()
 def build(
     builder: Annotated[str, Argument(help="s2orc, abstracts, or another builder plugin.")],
     source: Annotated[Path, Argument(help="The corpus.")],
@@ -199,7 +379,7 @@ def train(
     generator: GeneratorName = None,
     objective: Annotated[list[str] | None, Option(metavar="NAME", help="In place of the pipeline's.")] = None,
     validation: Annotated[list[Path] | None, Option(metavar="PATH", help="Else a share of the data is used.")] = None,
-    seed: Annotated[int, Option(min=0, max=2**32, metavar="N")] = 0,
+    seed: Seed = 0,
     settings: Settings = None,
     device: Device = "auto",
     registry_file: RegistryFile = None,

@@ -8,6 +8,7 @@ from ._cache import Cache, cache_key
 from ._catalog import PluginSpec, hookimpl
 from ._checkpoint import Checkpoint
 from ._cleaning import clean, normalize
+from ._comparing import compare
 from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
 from ._example import Example, Label
 from ._extract import Extract
@@ -40,6 +41,7 @@ from ._reading import EXAMPLE_PAPER, read
 from ._registry import Registry
 from ._roles import ROLES, heading_role
 from ._runtime import Runtime
+from ._scoring import Scores, score
 from ._sentences import ends_sentence, split_sentences
 from ._source import Source
 from ._summary import Candidate, Draft, Evidence, Passage, Summary
@@ -48,4 +50,74 @@ from ._training import train
 
 logging.getLogger("toolkit").addHandler(logging.NullHandler())
 
-__all__ = ["batched", "map_batches", "progress", "build", "Cache", "cache_key", "PluginSpec", "hookimpl", "Checkpoint", "clean", "normalize", "ConfigError", "Failure", "InputError", "ModelError", "PluginError", "ToolkitError", "Example", "Label", "Extract", "atomic_text", "Builder", "BuildReport", "BuildRequest", "Dataset", "Extractor", "Generator", "Measures", "Metric", "Objective", "ObjectiveOptions", "Prediction", "Reader", "Refiner", "Request", "TargetModel", "TokenScores", "TrainingPair", "Overlap", "Paper", "PlacedSentence", "RawSection", "Section", "Sentence", "Pipeline", "Options", "Plugin", "is_caption", "EXAMPLE_PAPER", "read", "Registry", "ROLES", "heading_role", "Runtime", "ends_sentence", "split_sentences", "Source", "Candidate", "Draft", "Evidence", "Passage", "Summary", "Trainable", "TrainableOptions", "TrainingRequest", "train", ]
+__all__ = [
+    "EXAMPLE_PAPER",
+    "ROLES",
+    "BuildReport",
+    "BuildRequest",
+    "Builder",
+    "Cache",
+    "Candidate",
+    "Checkpoint",
+    "ConfigError",
+    "Dataset",
+    "Draft",
+    "Evidence",
+    "Example",
+    "Extract",
+    "Extractor",
+    "Failure",
+    "Generator",
+    "InputError",
+    "Label",
+    "Measures",
+    "Metric",
+    "ModelError",
+    "Objective",
+    "ObjectiveOptions",
+    "Options",
+    "Overlap",
+    "Paper",
+    "Passage",
+    "Pipeline",
+    "PlacedSentence",
+    "Plugin",
+    "PluginError",
+    "PluginSpec",
+    "Prediction",
+    "RawSection",
+    "Reader",
+    "Refiner",
+    "Registry",
+    "Request",
+    "Runtime",
+    "Scores",
+    "Section",
+    "Sentence",
+    "Source",
+    "Summary",
+    "TargetModel",
+    "TokenScores",
+    "ToolkitError",
+    "Trainable",
+    "TrainableOptions",
+    "TrainingPair",
+    "TrainingRequest",
+    "atomic_text",
+    "batched",
+    "build",
+    "cache_key",
+    "clean",
+    "compare",
+    "ends_sentence",
+    "heading_role",
+    "hookimpl",
+    "is_caption",
+    "map_batches",
+    "normalize",
+    "progress",
+    "read",
+    "score",
+    "split_sentences",
+    "train",
+]

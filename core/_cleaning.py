@@ -24,7 +24,7 @@ _TEX_STYLE = re.compile(r"\\(?:text(?:bf|it|tt|sc|rm)|emph|url|underline)\{([^{}
 _SPACED_DECIMAL = re.compile(r"(?<=\d) \. (?=\d+(?: ?[%×]|[ ,)]*(?:[a-z±(]|[.,)]|$)))")
 _EMPTY_BRACKETS = re.compile(r" ?[(\[](?:[ ,;–-]|e\.g\.|see|cf\.){0,12}[)\]]")
 _LOOSE_PUNCTUATION = re.compile(r" (?=[,;:!?)\]%]|\.(?!\d))|(?<=[(\[]) | (?=['’]s\b)|(?<=['’]) (?=s\b)")
-_DOUBLED = re.compile(r"[,;](?=[,;.])")
+_DOUBLED = re.compile(r"[,;](?=[,;.])|(?<=et al\.)\.")
 
 
 def normalize(text: str) -> str:

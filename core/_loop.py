@@ -68,7 +68,7 @@ def run_loop(
 
     state = _load_state(folder / STATE_FILE, identity)
     device = plugin.runtime.torch_device()
-    dtype = plugin.runtime.training_dtype() if config.precision == "auto" else getattr(torch, config.precision)
+    dtype = plugin.runtime.fast_dtype() if config.precision == "auto" else getattr(torch, config.precision)
     torch.manual_seed(request.seed)
     model = plugin.start_training(request).to(device)
     parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}

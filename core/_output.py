@@ -94,7 +94,9 @@ def write_csv(summaries: Iterable[Summary], out: TextIO, *, views: Sequence[str]
         if not number:
             writer.writerow(map(cell, ["paper_id", "title", *views, "warnings", "source"]))
         texts = [summary.summaries[view] for view in views]
-        writer.writerow(map(cell, [summary.paper_id, summary.title, *texts, " ".join(summary.warnings), summary.source]))
+        writer.writerow(
+            map(cell, [summary.paper_id, summary.title, *texts, " ".join(summary.warnings), summary.source])
+        )
         out.flush()
 
 

@@ -121,7 +121,9 @@ class Paper:
         headings = [clean(section.heading) for section in raw]
         outline = [(heading, section.level) for heading, section in zip(headings, raw, strict=True)]
         roles, depths = assign_roles(outline), outline_depths(outline)
-        parents = {heading for heading, depth, below in zip(headings, depths, depths[1:], strict=False) if below > depth}
+        parents = {
+            heading for heading, depth, below in zip(headings, depths, depths[1:], strict=False) if below > depth
+        }
         summary = _sentences(" ".join(abstract.split()) if isinstance(abstract, str) else abstract)
         had_abstract = bool(summary)
         body = []

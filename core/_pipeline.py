@@ -183,6 +183,7 @@ class Pipeline:
                 evidence={view: tuple(candidate.evidence) for view, candidate in best.items()},
                 warnings=tuple(dict.fromkeys(warnings)),
                 source=paper.source,
+                saw_abstract=bool(paper.abstract_sentences),
                 seconds=seconds,
             )
 

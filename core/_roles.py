@@ -13,10 +13,10 @@ _PATTERNS = [
         ("references", r"^(references?( and notes| cited)?|bibliography|literature cited|works cited)$"),
         (
             "boilerplate",
-            r"^(acknowledge?ments?\b|funding( (information|statement|sources?))?$|financial (support|disclosure)"
+            r"^(acknowledge?(ments?)?\b|funding( (information|statement|sources?))?$|financial (support|disclosure)"
             r"|(author|authors['’]?|author['’]s) (contributions?|information|details)|credit author|grant information"
             r"|(competing|conflicts? of|declarations? of( competing)?) interests?|disclosures?$|declarations?$"
-            r"|(data|code|software)( and \w+)? availability|availability of (data|supporting)|consent$"
+            r"|(data|code|software)( and \w+)? availability|availability of (data|supporting)|consent$|open access$"
             r"|(\w+ )?(paper )?checklist$|key ?words$|abbreviations$|footnotes$|(table of )?contents$"
             r"|list of (figures|tables)$|open peer review|publisher['’]s note)",
         ),
@@ -28,7 +28,10 @@ _PATTERNS = [
         ("method", r"^(materials? and methods?|experimental (procedures?|section))"),
         ("results", r"\b(results?|experiments?|experimental|evaluations?|ablations?|findings|empirical|case stud)"),
         ("discussion", r"\b(discussions?|limitations?|broader impacts?)\b"),
-        ("method", r"\b(methods?|methodology|approach|models?|algorithms?|framework|architecture|materials|proposed)\b"),
+        (
+            "method",
+            r"\b(methods?|methodology|approach|models?|algorithms?|framework|architecture|materials|proposed)\b",
+        ),
     ]
 ]
 
@@ -68,8 +71,11 @@ def assign_roles(outline: Sequence[tuple[str, int | None]]) -> list[str]:
     parents: list[tuple[int, str]] = []
     after_body = checklist = False
     chapter = ""
+    introduced = any(heading_role(heading) == "introduction" for heading, _ in outline)
     for (heading, _), depth in zip(outline, outline_depths(outline), strict=True):
         role = heading_role(heading)
+        if not introduced and len(roles) < 3 and heading.lower().strip("1. ") == "background":
+            role = "introduction"  # as medical journals name it
         if (number := _NUMBER.match(heading)) and number[1][0].isdigit():
             if depth > 1 and "." in number[1] and number[1].split(".")[0] != chapter and chapter:
                 parents.clear()  # "4.1" after "3.3": the parser lost the heading "4"

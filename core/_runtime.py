@@ -1,6 +1,7 @@
 """The one place that picks devices and precision, and that finds, downloads and loads models."""
 
 import contextlib
+import json
 import logging
 import os
 import re
@@ -53,7 +54,7 @@ class Runtime:
             raise ConfigError(f"the device '{self.device}' is not available here. Use --device cpu.")
         return device
 
-    def training_dtype(self) -> "torch.dtype":
+    def fast_dtype(self) -> "torch.dtype":
         """bfloat16 where the hardware computes in it, else float32."""
         import torch
 
@@ -128,6 +129,13 @@ class Runtime:
         """A value that changes whenever the model's files do."""
         return _stamp(self.model_folder(model, option=option))
 
+    def model_config(self, model: str, *, option: str) -> dict[str, Any]:
+        path = self.model_folder(model, option=option) / "config.json"
+        try:
+            return dict(json.loads(path.read_bytes()))
+        except (ValueError, TypeError) as error:
+            raise ModelError(f"{path}: not a model's configuration ({error}). Check {option}.") from error
+
     def load_model(self, auto_class: str, model: str, *, option: str, **settings: Any) -> Any:
         """A transformers model in evaluation mode, on the CPU. `auto_class` is a name such as "AutoModel"."""
         import torch
@@ -146,7 +154,9 @@ class Runtime:
             try:
                 return getattr(transformers, auto_class).from_pretrained(folder, **settings, trust_remote_code=False)
             except Exception as error:
-                raise ModelError(f"the model '{model}' cannot be loaded ({describe(error)}). Check {option}.") from error
+                raise ModelError(
+                    f"the model '{model}' cannot be loaded ({describe(error)}). Check {option}."
+                ) from error
 
     def derived_folder(self, key: str, make: Callable[[Path], None]) -> Path:
         """A cached folder that `make` fills once. It appears whole or not at all, also with two runs at once."""

@@ -4,7 +4,9 @@ import re
 
 import sentencex
 
-_ALWAYS_CONTINUES = re.compile(r"(?:^|[\s(\[])(?:e\.g|i\.e|cf|vs|viz|w\.r\.t|a\.k\.a|s\.t|Dr|Prof|Figs?|Eqn?s?)\.$", re.I)
+_ALWAYS_CONTINUES = re.compile(
+    r"(?:^|[\s(\[])(?:e\.g|i\.e|cf|vs|viz|w\.r\.t|a\.k\.a|s\.t|Dr|Prof|Figs?|Eqn?s?)\.$", re.I
+)
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(\[])(?:al|eqs?|eqns?|figs?|tabs?|secs?|sect|refs?|resp|app|appx|alg|algo|thm|def|prop|lem|cor|ch"
     r"|nos?|vol|pp?|approx|ca|etc|spp?|suppl?|i\.i\.d|w\.l\.o\.g|a\.s|[a-z])\.$",

@@ -1,15 +1,16 @@
-"""One input, as readers see it: bytes, text or JSON records, unzipped and decoded."""
+"""One input, as readers see it: bytes, text, JSON records or CSV rows, unzipped and decoded."""
 
 import contextlib
 import gzip
 import io
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from ._csv import find_header, table_rows
 from ._encoding import STRAY_BYTES, detect_encoding
 from ._errors import Failure, InputError
 
@@ -114,6 +115,15 @@ class Source:
                     if not isinstance(record, Failure):
                         found.append(record)
         return found
+
+    def columns(self, including: str) -> list[str]:
+        """The names in a CSV header that has this column, in lower case with "_" for spaces. Empty if there is none."""
+        header = find_header(self, including)
+        return header[2] if header else []
+
+    def rows(self, columns: Sequence[str]) -> Iterator[tuple[str, dict[str, str] | Failure]]:
+        """(place, row) for each row of a CSV table that has all these columns."""
+        return table_rows(self, columns)
 
     def _is_one_document(self) -> bool:
         lines = [line.rstrip() for line in self.head_text.split("\n", 4)[:4] if line.strip()]

@@ -55,6 +55,7 @@ class Summary:
     evidence: Mapping[str, tuple[Evidence, ...]] = field(default_factory=dict)
     warnings: tuple[str, ...] = ()
     source: str | None = None
+    saw_abstract: bool | None = None
     seconds: float | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
@@ -69,6 +70,7 @@ class Summary:
             },
             "warnings": list(self.warnings),
             "source": self.source,
+            "saw_abstract": self.saw_abstract,
             "format": "toolkit-summary",
             "version": 1,
         }
@@ -89,4 +91,5 @@ class Summary:
             },
             warnings=tuple(row["warnings"]),
             source=row.get("source"),
+            saw_abstract=row.get("saw_abstract"),
         )

@@ -87,7 +87,8 @@ class SentenceEncoder:
 def _is_mean_pooled_bert(folder: Path) -> bool:
     try:
         config, pooling, modules = (
-            json.loads((folder / name).read_bytes()) for name in ("config.json", "1_Pooling/config.json", "modules.json")
+            json.loads((folder / name).read_bytes())
+            for name in ("config.json", "1_Pooling/config.json", "modules.json")
         )
     except (OSError, ValueError):
         return False

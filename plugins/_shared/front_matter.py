@@ -69,7 +69,9 @@ def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
         if _words(prose) > _LONGEST_ABSTRACT:
             body.insert(0, Block(paragraphs=prose))
     elif title and roles[1:2] == ["introduction"] and _words(prose) <= _LONGEST_ABSTRACT:
-        abstract = prose or [paragraph for paragraph in front if ends_sentence(paragraph[0]) and "@" not in paragraph[0]]
+        abstract = prose or [
+            paragraph for paragraph in front if ends_sentence(paragraph[0]) and "@" not in paragraph[0]
+        ]
     else:
         body.insert(0, Block(paragraphs=front))
     header = " ".join(text for text, _ in front[:30] if not _is_prose(text))

@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterable
 
 _BREAK = re.compile(r"([^\W_]*)[-\u00ad\u2010\ufffe\x02]$")
-_COMPOUND_STARTS = frozenset("self well cross high low long short fine end real large small state task half two".split())
+_COMPOUND_STARTS = frozenset(
+    "self well cross high low long short fine end real large small state task half two".split()
+)
 _COMPOUND_ENDS = frozenset("based specific dependent independent level like wise free aware driven related of".split())
 
 

@@ -8,6 +8,7 @@ from toolkit.core import Paper, ends_sentence, heading_role, is_caption
 
 from .front_matter import INLINE_ABSTRACT, Block, assemble
 from .hyphens import Dehyphenator
+from .records import record_id
 
 _NUMBERED = re.compile(r"(?:[1-9]\d?(?:\.\d{1,2}){0,3}\.?|[IVX]{1,4}\.|[A-H]\.(?:\d\.?)?)\s+[A-Z]")
 # MuP's CSV holds a paper in one line, tokenized: "… as we show . 2 RELATED WORK . Many …"
@@ -97,3 +98,9 @@ def _title(line: str) -> str:
     words = len(line.split())
     section = _NUMBERED.match(line) or INLINE_ABSTRACT.match(line) or (words <= 2 and heading_role(line) != "other")
     return "" if words > 35 or line.endswith(".") or section else line
+
+
+def table_paper(row: dict[str, str]) -> Paper:
+    """The paper in a row of a CSV table."""
+    title = row.get("title") or row.get("paper_name") or ""
+    return parse_text(row["text"], paper_id=record_id(row), title=title, abstract=row.get("abstract", ""))

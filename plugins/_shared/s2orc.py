@@ -2,6 +2,7 @@
 
 import itertools
 import re
+from collections.abc import Iterable
 from pathlib import Path
 
 from toolkit.core import Paper, RawSection
@@ -24,18 +25,22 @@ def metadata_beside(parses: Path) -> Path | None:
     return next((place for place in places if name != parses.name and place.is_file()), None)
 
 
-def _text(paragraph: Record) -> str:
-    """Numbered citations are put in square brackets, the one form that cleaning can tell from other numbers."""
-    text: str = paragraph.get("text") or ""
-    pieces, end = [], 0
-    for span in paragraph.get("cite_spans") or []:
-        marker = text[span["start"] : span["end"]]
-        bracketed = "[" in text[max(span["start"] - 30, 0) : span["start"] + 1].rpartition("]")[2]
+def marked_text(text: str, citations: Iterable[tuple[int, int]]) -> str:
+    """Put the numbered citations among these spans in square brackets, which tell cleaning that they are markers."""
+    pieces, done = [], 0
+    for start, end in citations:
+        marker = text[start:end]
+        bracketed = "[" in text[max(start - 30, 0) : start + 1].rpartition("]")[2]
         balanced = marker.count("(") == marker.count(")")
-        if span["start"] >= end and _NUMERIC_CITATION.fullmatch(marker) and not bracketed and balanced:
-            pieces += [text[end : span["start"]], f"[{marker.strip('(),]')}]"]
-            end = span["end"]
-    return "".join(pieces) + text[end:]
+        if start >= done and _NUMERIC_CITATION.fullmatch(marker) and not bracketed and balanced:
+            pieces += [text[done:start], f"[{marker.strip('(),]')}]"]
+            done = end
+    return "".join(pieces) + text[done:]
+
+
+def _text(paragraph: Record) -> str:
+    spans = [(int(span["start"]), int(span["end"])) for span in paragraph.get("cite_spans") or []]
+    return marked_text(paragraph.get("text") or "", spans)
 
 
 def s2orc_paper(record: Record, metadata: Record | None = None) -> Paper:
@@ -43,7 +48,9 @@ def s2orc_paper(record: Record, metadata: Record | None = None) -> Paper:
     parse = parse_of(record)
     abstract = metadata.get("abstract") or parse.get("abstract") or ""
     groups = itertools.groupby(parse.get("body_text") or [], key=lambda paragraph: paragraph.get("section") or "")
-    names = [[each.get("first"), *(each.get("middle") or []), each.get("last")] for each in metadata.get("authors") or []]
+    names = [
+        [each.get("first"), *(each.get("middle") or []), each.get("last")] for each in metadata.get("authors") or []
+    ]
     return Paper.build(
         paper_id=record_id(record),
         title=metadata.get("title") or "",

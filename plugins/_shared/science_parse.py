@@ -14,7 +14,9 @@ def parsed_paper(fields: Record, paper_id: str) -> Paper:
         paper_id=paper_id,
         title=fields.get("title") or "",
         abstract=fields.get("abstractText") or "",
-        sections=[RawSection(each.get("heading") or "", each.get("text") or "") for each in fields.get("sections") or []],
+        sections=[
+            RawSection(each.get("heading") or "", each.get("text") or "") for each in fields.get("sections") or []
+        ],
         authors=[author.get("name") or "" if isinstance(author, dict) else author for author in authors],
         year=year_of(fields.get("year")),
     )

@@ -1,6 +1,5 @@
 """A generator on a Hugging Face encoder-decoder: from extracts to sources, training pairs and whole sentences."""
 
-import json
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
@@ -88,8 +87,7 @@ class Seq2Seq(Generator, Trainable):
             self._decoder = TorchDecoder(self.runtime, model.to(self.runtime.torch_device()), tokenizer)
 
     def _checked_config(self) -> dict[str, Any]:
-        folder = self.runtime.model_folder(self.options.model, option=_MODEL_OPTION)
-        config: dict[str, Any] = json.loads((folder / "config.json").read_bytes())
+        config = self.runtime.model_config(self.options.model, option=_MODEL_OPTION)
         limit = config.get("max_position_embeddings")
         if limit and max(self.options.source_tokens, self.options.max_tokens + 2) > limit:
             raise ConfigError(f"the model takes {limit} tokens at most. Lower generator.source_tokens or max_tokens.")
@@ -168,7 +166,9 @@ class Seq2Seq(Generator, Trainable):
                     source = self._source(extract, view)
                     grounds = source if self.options.grounded else None
                     for reference in typical_first(training_references(example, view))[: self.options.references]:
-                        if target := fit_target(reference, grounds, budget=self.options.max_tokens - 2, count=self._count):
+                        if target := fit_target(
+                            reference, grounds, budget=self.options.max_tokens - 2, count=self._count
+                        ):
                             pairs.append(TrainingPair(example=example, view=view, source=source, target=target))
         return pairs
 

@@ -43,7 +43,9 @@ class Splits:
         return "train" if percentile < 90 else "validation" if percentile < 94 else "test"
 
 
-def write_splits(request: BuildRequest, names: Iterable[str], examples: Iterable[tuple[str, Example]]) -> dict[str, int]:
+def write_splits(
+    request: BuildRequest, names: Iterable[str], examples: Iterable[tuple[str, Example]]
+) -> dict[str, int]:
     """Write NAME.jsonl for each split, and return the counts. No file is replaced before all are finished."""
     counts = dict.fromkeys(names, 0)
     paths = {name: request.output / f"{name}.jsonl" for name in counts}

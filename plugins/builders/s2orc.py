@@ -35,7 +35,9 @@ def citing_sentences(record: Record) -> Mentions:
     found: Mentions = defaultdict(list)
     entries = record.get("bib_entries") or {}
     for paragraph in record.get("body_text") or []:
-        spans = [span for span in paragraph.get("cite_spans") or [] if (entries.get(span.get("ref_id")) or {}).get("link")]
+        spans = [
+            span for span in paragraph.get("cite_spans") or [] if (entries.get(span.get("ref_id")) or {}).get("link")
+        ]
         sentences = split_sentences(paragraph["text"]) if spans else []
         # Offsets are counted without spaces, which splitting changes.
         ends = list(itertools.accumulate(len(sentence.replace(" ", "")) for sentence in sentences))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from toolkit.core import Dataset, Example, InputError, Paper, Source
 
+from .._shared.plain_text import table_paper
 from .._shared.records import Record, convert, record_id, require
 from .._shared.science_parse import is_mup, mup_paper
-from .._shared.tables import table_paper, table_rows
 
 
 class Mup(Dataset):
@@ -16,7 +16,7 @@ class Mup(Dataset):
         is_json = source.head_text.startswith(("{", "["))
         papers: dict[str, Paper] = {}
         references: dict[str, list[str]] = {}
-        for place, item in source.records() if is_json else table_rows(source, ["text", "paper_id"]):
+        for place, item in source.records() if is_json else source.rows(["text", "paper_id"]):
             row = require(item)
             key = record_id(row)
             if not key or (is_json and not is_mup(row)):

@@ -49,7 +49,7 @@ class Classifier(Extractor, Trainable):
     def load(self) -> None:
         self._build()
         apply_weights(self._network, self.checkpoint.tensors())
-        self._network.to(self.runtime.torch_device()).eval()
+        self._network.to(self.runtime.torch_device(), self.runtime.fast_dtype()).eval()
 
     def _build(self) -> None:
         case = {} if self.options.lowercase is None else {"do_lower_case": self.options.lowercase}
@@ -73,7 +73,7 @@ class Classifier(Extractor, Trainable):
         """For each (sentence, third), the probability that it states a contribution."""
         with torch.inference_mode():
             return map_batches(
-                lambda batch: self._logits(batch).sigmoid().tolist(), sentences, size=8, length=lambda s: len(s[0])
+                lambda batch: self._logits(batch).sigmoid().tolist(), sentences, size=16, length=lambda s: len(s[0])
             )
 
     def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:

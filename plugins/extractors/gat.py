@@ -93,7 +93,11 @@ class Gat(Extractor, Trainable):
         options = self.options
         self._views = list(views)
         self._encoder = SentenceEncoder(
-            self.runtime, options.model, option="extractor.model", max_tokens=options.max_tokens, backend=options.backend
+            self.runtime,
+            options.model,
+            option="extractor.model",
+            max_tokens=options.max_tokens,
+            backend=options.backend,
         )
         dimensions = self._encoder.encode(["a"]).shape[1]
         self._ranker = Ranker(dimensions, options.hidden, options.layers, len(views), graph=options.graph)

@@ -4,22 +4,21 @@ from collections.abc import Iterator
 
 from toolkit.core import Failure, Paper, Reader, Source
 
+from .._shared.plain_text import table_paper
 from .._shared.records import convert, record_id
-from .._shared.tables import find_header, table_paper, table_rows
 
 
 class Csv(Reader):
     suffixes = (".csv", ".tsv")
 
     def match(self, source: Source) -> float:
-        header = None if source.first_records else find_header(source, "text")
-        if header and {"paper_id", "id", "title", "paper_name"} & set(header[2]):
+        if not source.first_records and {"paper_id", "id", "title", "paper_name"} & set(source.columns("text")):
             return 0.8
         return 0.2 if source.suffix in self.suffixes and source.head_text else 0
 
     def read(self, source: Source) -> Iterator[Paper | Failure]:
         seen = set()
-        for place, row in table_rows(source, ["text"]):
+        for place, row in source.rows(["text"]):
             if not isinstance(row, Failure):
                 # MuP repeats a paper for each of its summaries.
                 key = (record_id(row), hash(row["text"]))

@@ -3,12 +3,13 @@
 import csv
 import itertools
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from toolkit.core import Failure, InputError, Paper, Source
+from ._errors import Failure, InputError
 
-from .plain_text import parse_text
-from .records import Record, record_id
+if TYPE_CHECKING:
+    from ._source import Source
 
 _SEPARATORS = ",;\t|"
 
@@ -17,7 +18,7 @@ def _names(cells: list[str]) -> list[str]:
     return [re.sub(r"[\s-]+", "_", cell.strip().lower()) for cell in cells]
 
 
-def find_header(source: Source, column: str) -> tuple[int, str, list[str]] | None:
+def find_header(source: "Source", column: str) -> tuple[int, str, list[str]] | None:
     """(lines above it, separator, names) of the header that has this column."""
     lines = itertools.islice(source.lines(), 20) if source.head_text else ()
     for number, line in enumerate(lines):
@@ -28,9 +29,9 @@ def find_header(source: Source, column: str) -> tuple[int, str, list[str]] | Non
     return None
 
 
-def table_rows(source: Source, columns: Collection[str]) -> Iterator[tuple[str, Record | Failure]]:
+def table_rows(source: "Source", columns: Sequence[str]) -> Iterator[tuple[str, dict[str, str] | Failure]]:
     """(place, row) for a table that has all of `columns`."""
-    header = find_header(source, next(iter(columns)))
+    header = find_header(source, columns[0])
     if header is None or not set(columns) <= set(header[2]):
         raise InputError(f"no header row with the columns {', '.join(columns)} was found.")
     above, separator, names = header
@@ -55,8 +56,3 @@ def table_rows(source: Source, columns: Collection[str]) -> Iterator[tuple[str, 
             yield place, Failure(source=place, message=message)
         else:
             yield place, dict(itertools.zip_longest(names, map(str.strip, cells[: len(names)]), fillvalue=""))
-
-
-def table_paper(row: Record) -> Paper:
-    title = row.get("title") or row.get("paper_name") or ""
-    return parse_text(row["text"], paper_id=record_id(row), title=title, abstract=row.get("abstract", ""))

@@ -1,0 +1,59 @@
+# make run [ARGS="paper.pdf"]   set up .venv if need be, and summarize
+# make test | make lint
+# make weights DATA=FOLDER      train the shipped models again; see docs/training.md
+
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+RUNS ?= runs
+
+.PHONY: run test lint weights
+
+run: $(VENV)/.ready
+	@$(BIN)/toolkit run --extractor gat --generator cc $(ARGS)
+
+test: $(VENV)/.ready-dev
+	$(BIN)/pytest $(ARGS)
+
+# mypy finds the package through a link, because the repository's root is the package.
+lint: $(VENV)/.ready-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	ln -sfn . toolkit && $(BIN)/mypy toolkit/__init__.py toolkit/cli.py toolkit/core toolkit/plugins; \
+		status=$$?; rm toolkit; exit $$status
+
+$(VENV)/.ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install -c constraints.txt -e . >&2
+	@touch $@
+
+$(VENV)/.ready-dev: $(VENV)/.ready
+	$(BIN)/pip install -q -c constraints.txt -e '.[dev]'
+	@touch $@
+
+# Each step is skipped once it is done, and training resumes where it was interrupted.
+CLASSIFIER := --set builder.classifier=$(RUNS)/classifier
+EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
+	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
+
+weights: $(RUNS)/cc/checkpoint.json
+	for name in classifier gat cc; do mkdir -p plugins/weights/$$name; \
+		cp $(RUNS)/$$name/checkpoint.json $(RUNS)/$$name/weights.safetensors plugins/weights/$$name; done
+
+$(RUNS)/classifier/checkpoint.json: | $(VENV)/.ready
+	$(BIN)/toolkit train --pipeline classifier --dataset labels --data $(DATA)/contribution-labels/train.tsv -o $(@D)
+
+$(RUNS)/cited/train.jsonl: $(RUNS)/classifier/checkpoint.json
+	$(BIN)/toolkit build s2orc $(DATA)/cited --splits $(DATA)/cited/splits.json $(CLASSIFIER) -o $(@D)
+
+$(RUNS)/reviewed/%.jsonl: $(RUNS)/classifier/checkpoint.json
+	$(BIN)/toolkit build abstracts $(DATA)/reviewed/$*.jsonl.gz --set builder.limit=2400 $(CLASSIFIER) -o $(@D)
+
+$(RUNS)/gat/checkpoint.json: $(RUNS)/cited/train.jsonl $(RUNS)/reviewed/train.jsonl $(RUNS)/reviewed/validation.jsonl
+	$(BIN)/toolkit train --pipeline gat $(EXAMPLES) -o $(@D)
+
+$(RUNS)/gat-no-graph/checkpoint.json: $(RUNS)/gat/checkpoint.json
+	$(BIN)/toolkit train --pipeline gat --set extractor.graph=false $(EXAMPLES) -o $(@D)
+
+$(RUNS)/cc/checkpoint.json: $(RUNS)/gat/checkpoint.json
+	$(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(EXAMPLES) -o $(@D)

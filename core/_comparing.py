@@ -1,0 +1,167 @@
+"""Run and score several systems on the same papers."""
+
+import json
+import logging
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+
+from ._batching import progress
+from ._errors import ConfigError, Failure
+from ._example import Example
+from ._files import atomic_text
+from ._oracle import Overlap
+from ._pipeline import Pipeline
+from ._predictions import read_predictions
+from ._registry import Registry, resolve_recipe
+from ._runtime import Runtime
+from ._scoring import PathLike, Scores, Task
+from ._summary import Summary
+
+log = logging.getLogger("toolkit")
+
+ORACLE = "oracle"
+
+
+@dataclass(frozen=True, kw_only=True)
+class System:
+    name: str
+    kind: str  # pipeline, predictions or upper bound
+    summaries: Sequence[Summary]
+    scores: Scores
+    failures: Sequence[Failure] = ()
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+
+def compare(
+    pipelines: Sequence[str | Pipeline] = (),
+    *,
+    dataset: str,
+    data: PathLike,
+    output: PathLike,
+    predictions: Mapping[str, PathLike] | None = None,
+    metrics: Sequence[str] | None = None,
+    views: Sequence[str] | None = None,
+    limit: int | None = None,
+    options: Mapping[str, Any] | None = None,
+    seed: int = 0,
+    cache: bool = True,
+    registry: Registry | None = None,
+    runtime: Runtime | None = None,
+) -> dict[str, Any]:
+    """Write the report, the tables and the predictions to `output`, and return what `results.json` holds.
+
+    The pipeline "oracle" is the extractive upper bound. In `options`, "PIPELINE:STAGE.KEY" is for one pipeline, and
+    "STAGE.KEY" for all that have the stage. A paper that a pipeline fails on counts as an empty summary.
+    """
+    from ._report import write_report
+    from ._results import gather_results
+
+    if isinstance(pipelines, str):
+        raise TypeError("pipelines must be a list of names, not one string")
+    registry, runtime, predictions = registry or Registry(), runtime or Runtime(), predictions or {}
+    by_name = {each if isinstance(each, str) else each.name: each for each in pipelines}
+    _check_names([*(each if isinstance(each, str) else each.name for each in pipelines), *predictions])
+    recipes = {
+        name: resolve_recipe(registry, name)
+        for name, each in by_name.items()
+        if isinstance(each, str) and name != ORACLE
+    }
+    own: dict[str, dict[str, Any]] = {name: {} for name in recipes}
+    shared = {}
+    for key, value in (options or {}).items():
+        target, _, option = key.rpartition(":")
+        stage = option.partition(".")[0]
+        if target and target not in recipes:
+            raise ConfigError(f"'{key}': '{target}' is not among the pipelines that are compared.")
+        takers = [
+            n for n, r in recipes.items() if stage in ("extractor", "generator", r.extractor, r.generator, *r.refiners)
+        ]
+        for name in [target] if target else takers:
+            own[name][option] = value
+        if not (target or takers):
+            shared[key] = value
+    extra = [metric for recipe in recipes.values() for metric in recipe.metrics]
+    chosen = metrics or [*registry.plugin_class("dataset", dataset).metrics, *extra]
+    task = Task(
+        dataset,
+        data,
+        metrics=chosen,
+        views=views,
+        limit=limit,
+        options=shared,
+        registry=registry,
+        runtime=runtime,
+        cache=cache,
+    )
+
+    # All that can be refused is checked before the first pipeline runs.
+    folder = Path(output)
+    outside = {name: task.line_up(str(path), read_predictions(Path(path))) for name, path in predictions.items()}
+    queue = {
+        name: Pipeline.load(name, options=own[name], registry=registry, runtime=runtime, cache=cache)
+        if name in recipes
+        else each
+        for name, each in by_name.items()
+    }
+    for pipeline in queue.values():
+        if isinstance(pipeline, Pipeline):
+            pipeline.summarize([], views=task.views)
+    brought = [
+        System(name=name, kind="predictions", summaries=rows, scores=task.score(str(predictions[name]), rows))
+        for name, rows in outside.items()
+    ]
+    systems = []
+    for name in list(queue):
+        log.info("Running %s on %d papers.", name, len(task.examples))
+        systems.append(_run(name, queue.pop(name), task))  # popping it frees its models
+        with atomic_text(folder / "predictions" / f"{name}.jsonl") as file:
+            file.writelines(json.dumps(each.to_dict()) + "\n" for each in systems[-1].summaries)
+    systems += brought
+    results = gather_results(task, systems, seed)
+    write_report(folder, results, task.examples, systems)
+    return results
+
+
+def _check_names(names: Sequence[str]) -> None:
+    if not names:
+        raise ConfigError("there is nothing to compare. Name a --pipeline NAME or --predictions NAME=FILE.")
+    for name in names:
+        if [each.lower() for each in names].count(name.lower()) > 1:
+            raise ConfigError(f"two systems are named '{name}'. Give each a name of its own.")
+
+
+def _run(name: str, pipeline: Pipeline | str, task: Task) -> System:
+    if isinstance(pipeline, str):
+        best = [_oracle(example, task.views) for example in progress(task.examples, name)]
+        return System(name=name, kind="upper bound", summaries=best, scores=task.score(name, best))
+    if not re.fullmatch(r"\w[\w.+ -]*", name):
+        raise ConfigError(f"the pipeline name '{name}' cannot name a file. Use letters, digits, dots and hyphens.")
+    summaries, failures = [], []
+    results = pipeline.summarize((example.paper for example in progress(task.examples, name)), views=task.views)
+    for example, result in zip(task.examples, results, strict=True):
+        if isinstance(result, Failure):
+            failures.append(replace(result, source=name))
+            log.error("%s", failures[-1])
+            blank = dict.fromkeys(task.views, "")
+            result = Summary(paper_id=example.paper.paper_id, summaries=blank, warnings=(result.message,))
+        summaries.append(result)
+    stages = {"extractor": pipeline.extractor, "generator": pipeline.generator}
+    settings: dict[str, Any] = {
+        stage: {"name": p.name, **p.options.model_dump(mode="json")} for stage, p in stages.items()
+    }
+    settings["refiners"] = [{"name": each.name, **each.options.model_dump(mode="json")} for each in pipeline.refiners]
+    scores = task.score(name, summaries)
+    return System(name=name, kind="pipeline", summaries=summaries, scores=scores, failures=failures, settings=settings)
+
+
+def _oracle(example: Example, views: Sequence[str]) -> Summary:
+    """It sees the references, which is why it is not a pipeline."""
+    sentences = [sentence.text for sentence in example.paper.sentences]
+    texts = dict.fromkeys(views, "")
+    for view in views:
+        if sentences and (references := example.references.get(view)):
+            texts[view] = " ".join(sentences[index] for index in Overlap(sentences, references).greedy())
+    return Summary(paper_id=example.paper.paper_id, title=example.paper.title, summaries=texts)

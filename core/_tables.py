@@ -1,0 +1,135 @@
+"""A comparison's results as tables: for the terminal, Markdown, LaTeX and CSV."""
+
+import csv
+import io
+import itertools
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from ._escaping import cell, latex, markdown, terminal
+
+Results = Mapping[str, Any]
+Rows = Sequence[Sequence[str]]
+
+ALPHA = 0.05
+
+
+def label(system: Mapping[str, Any]) -> str:
+    return f"{system['name']} (upper bound)" if system["kind"] == "upper bound" else str(system["name"])
+
+
+def number(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def main_table(results: Results) -> Rows:
+    """Intervals are shown for the scores that are tested; `results.json` has them for all."""
+    tested = results["statistics"]["tested"]
+    rows = [["system", *results["columns"], "words", "s/paper"]]
+    for system in results["systems"]:
+        cells = [
+            number(system["scores"][name]) + (" [{:.2f}, {:.2f}]".format(*system["intervals"][name]) * (name in tested))
+            for name in results["columns"]
+        ]
+        rows.append([label(system), *cells, f"{system['words']:.0f}", number(system["seconds_per_paper"])])
+    return rows
+
+
+def field_table(results: Results) -> Rows:
+    """Empty when all papers are of one field."""
+    name, fields = results["columns"][0], results["fields"]
+    rows = [[f"{name} by field", *(f"{field} ({count})" for field, count in fields.items())]]
+    rows += [[label(s), *(number(s["by_field"][field].get(name)) for field in fields)] for s in results["systems"]]
+    return rows if len(fields) > 1 else []
+
+
+def verdicts(results: Results) -> list[str]:
+    """Each system against the next one down, on the first score."""
+    tests = {frozenset((t["better"], t["worse"])): t for t in results["tests"] if t["score"] == results["columns"][0]}
+    lines = []
+    for pair in itertools.pairwise(system["name"] for system in results["systems"]):
+        if test := tests.get(frozenset(pair)):
+            verb = "is better than" if test["p_adjusted"] < ALPHA else "cannot be told from"
+            low, high = test["interval"]
+            lines.append(
+                f"{pair[0]} {verb} {pair[1]}: {test['difference']:+.2f} [{low:+.2f}, {high:+.2f}] {test['score']}, "
+                f"p = {test['p_adjusted']:.3g}."
+            )
+    return lines
+
+
+def method(results: Results) -> str:
+    tests = f" Paired randomization tests, with Holm's correction for {len(results['tests'])}." * bool(results["tests"])
+    return f"{results['papers']} papers. Brackets are 95% bootstrap intervals over papers.{tests}"
+
+
+def notes(results: Results) -> list[str]:
+    """A note that all systems share stands once."""
+    every = [system["notes"] for system in results["systems"]]
+    common = [note for note in every[0] if all(note in own for own in every)]
+    return common + [f"{s['name']}: {note}" for s in results["systems"] for note in s["notes"] if note not in common]
+
+
+def aligned(rows: Rows) -> str:
+    cells = [[terminal(text) for text in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
+    return "".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) + "\n" for row in cells)
+
+
+def as_text(results: Results) -> str:
+    lines = "".join(terminal(line) + "\n" for line in [*verdicts(results), method(results)])
+    return "\n".join(filter(None, [aligned(main_table(results)), aligned(field_table(results)), lines]))
+
+
+def scores_text(scores: Mapping[str, Any]) -> str:
+    """What `toolkit score` prints."""
+    rows = [["papers", str(scores["papers"])], *([name, number(value)] for name, value in scores["scores"].items())]
+    return "\n".join([aligned(rows), *map(terminal, scores["signatures"].values())])
+
+
+def as_markdown(results: Results) -> str:
+    def table(rows: Rows) -> str:
+        # Brackets and underscores inside words need no escape, and read better without.
+        cells = [[re.sub(r"(?<=\w)\\_(?=\w)|\\(\[[-\d., ]+)\\(\])$", _plain, markdown(c)) for c in row] for row in rows]
+        lines = [cells[0], ["---", *["---:"] * (len(cells[0]) - 1)], *cells[1:]]
+        return "".join(f"| {' | '.join(line)} |\n" for line in lines)
+
+    signatures = [f"{name}: {text}" for name, text in results["signatures"].items()]
+    remarks = "".join(
+        f"- {markdown(line)}\n" for line in [*verdicts(results), method(results), *notes(results), *signatures]
+    )
+    return "\n".join([*(table(rows) for rows in (main_table(results), field_table(results)) if rows), remarks])
+
+
+def _plain(match: re.Match[str]) -> str:
+    return match[0].replace("\\", "")
+
+
+def as_latex(results: Results) -> str:
+    header, *rows = [" & ".join(map(latex, row)) + r" \\" for row in main_table(results)]
+    comments = [
+        f"% {' '.join(line.split())}" for line in ("Needs booktabs.", method(results), *results["signatures"].values())
+    ]
+    opening = rf"\begin{{tabular}}{{l{'r' * (len(results['columns']) + 2)}}}"
+    return "\n".join(
+        [*comments, opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
+    )
+
+
+def as_csv(results: Results) -> str:
+    out = io.StringIO()
+    writer, names = csv.writer(out, lineterminator="\n"), list(results["higher_is_better"])
+    header = [
+        "system",
+        "kind",
+        "words",
+        "seconds_per_paper",
+        *(n + end for n in names for end in ("", "_low", "_high")),
+    ]
+    writer.writerow(map(cell, header))
+    for system in results["systems"]:
+        scores = [round(value, 4) for name in names for value in (system["scores"][name], *system["intervals"][name])]
+        seconds = system["seconds_per_paper"] and round(system["seconds_per_paper"], 4)
+        writer.writerow([cell(system["name"]), system["kind"], round(system["words"], 1), seconds, *scores])
+    return out.getvalue()

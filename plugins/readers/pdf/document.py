@@ -1,0 +1,101 @@
+"""Put a PDF's pages together as a paper."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from toolkit.core import InputError, Paper
+
+from ..._shared import front_matter
+from ..._shared.hyphens import Dehyphenator
+from .glyphs import open_pdf
+from .layout import Body, measure_body, page_blocks, without_margins
+from .lines import is_garbled, page_lines
+from .outline import Part, outline, wordiness
+from .paragraphs import paragraphs
+from .title_page import details, take_title
+
+_FEW_CHARACTERS = 100  # on a page that is only a picture with a stamp
+
+
+def pdf_paper(data: bytes) -> Paper:
+    pages, heights, sizes, garbled, first_text = [], [], [], [], ""
+    with open_pdf(data) as (metadata, stream):
+        for page in stream:
+            pages.append(page_lines(page))
+            heights.append(page.height)
+            sizes.append(len(page.text.strip()))
+            garbled += [str(page.number)] * is_garbled("".join(page.text.split()))
+            first_text = first_text or page.text
+    if garbled and sum(map(len, pages)) < 5 * len(pages):
+        raise InputError("the PDF's text is garbled: its fonts do not say which letters they draw. Run OCR on it.")
+    if not any(pages) or (len(pages) > 1 and max(sizes) < _FEW_CHARACTERS / 2):
+        raise InputError("the PDF has no text: it is probably scanned. Run OCR on it first, for example with OCRmyPDF.")
+
+    body = measure_body(pages)
+    hyphens = Dehyphenator(line.text for page in pages for line in page)
+    blocks = [found for page in without_margins(pages, heights, body) if (found := page_blocks(page, body))] or [[]]
+    title, title_bottom = take_title(blocks[0], body, metadata.get("Title", ""), hyphens)
+    facts = details(blocks[0], title_bottom, first_text, metadata)
+    parts = _with_front_sorted(outline([block for page in blocks for block in page], body), body)
+    sections = [
+        front_matter.Block(part.heading, level, list(paragraphs(part.blocks, body, hyphens)))
+        for part, level in zip(parts, _levels(parts), strict=True)
+    ]
+    paper = front_matter.assemble(title, sections, **facts)
+
+    warnings = [f"The text of page {', '.join(garbled[:10])} is garbled by its fonts, and was left out."] * bool(
+        garbled
+    )
+    if (blank := sum(size < _FEW_CHARACTERS for size in sizes)) > len(pages) / 3 and len(pages) > 1:
+        warnings.append(f"Little could be read: {blank} of {len(pages)} pages have no text, and may be scanned.")
+    elif sum(len(sentence.text) for sentence in paper.sentences) < 0.2 * sum(sizes):
+        warnings.append("Little could be read: under a fifth of the PDF's text was recognized as prose.")
+    return replace(paper, warnings=tuple(warnings))
+
+
+def _with_front_sorted(parts: list[Part], body: Body) -> list[Part]:
+    """Before the first heading stand names and notes, perhaps an unmarked abstract, and perhaps the body's start."""
+    front, *rest = parts
+    if any(part.role == "abstract" for part in rest[:4]):
+        return [Part(), *rest]
+    prose = [block for block in front.blocks if _reads_as_text(block.text)]
+    plain = [block for block in front.blocks if body.is_size(block.first) and not body.stands_out(block.first)]
+    plain = [block for block in plain if block in prose or (prose and block.top > prose[0].top) or not prose]
+    introduced = bool(rest) and rest[0].role == "introduction"
+    first = next((block for block in prose if len(block.lines) >= 3), prose[0] if prose and introduced else None)
+    if first and (introduced or first not in plain):
+        abstract = [block for block in prose if block.first.font.size == first.first.font.size]
+        abstract = abstract if introduced else [block for block in abstract if block not in plain]
+        return [Part(), Part("Abstract", blocks=abstract), Part(blocks=[] if introduced else plain), *rest]
+    return [Part(blocks=plain), *rest]
+
+
+def _reads_as_text(text: str) -> bool:
+    words = text.split()
+    notice = any(mark in text.lower() for mark in ("creative commons", "copyright", "permission to make", "©"))
+    return (
+        len(words) > 12
+        and wordiness(text) > 0.5
+        and sum(w[0].islower() for w in words) > 0.6 * len(words)
+        and not notice
+    )
+
+
+def _levels(parts: Sequence[Part]) -> list[int | None]:
+    """Level 1 is the style of "Introduction", "References" and their like, or anything larger."""
+
+    def style(part: Part) -> tuple[float, bool, bool, bool]:
+        assert part.line
+        return round(part.line.size), part.heading.isupper(), part.line.font.bold, not part.line.font.italic
+
+    headed = [part for part in parts if part.line]
+    main = [style(part) for part in headed if part.role in ("introduction", "results", "discussion", "conclusion")]
+    top = max(main or map(style, headed), default=None)
+    return [
+        None
+        if not (part.line and top)
+        else 1
+        if style(part) >= top or part.role in ("references", "boilerplate")
+        else 2
+        for part in parts
+    ]
