@@ -33,6 +33,8 @@ $(VENV)/.ready-dev: $(VENV)/.ready
 
 # Each step is skipped once it is done, and training resumes where it was interrupted.
 CLASSIFIER := --set builder.classifier=$(RUNS)/classifier
+# glibc would hand every large tensor back to the system, and fault it in again at the next step.
+REUSE_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000
 EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
 	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
 
@@ -56,4 +58,4 @@ $(RUNS)/gat-no-graph/checkpoint.json: $(RUNS)/gat/checkpoint.json
 	$(BIN)/toolkit train --pipeline gat --set extractor.graph=false $(EXAMPLES) -o $(@D)
 
 $(RUNS)/cc/checkpoint.json: $(RUNS)/gat/checkpoint.json
-	$(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(EXAMPLES) -o $(@D)
+	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(EXAMPLES) -o $(@D)

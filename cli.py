@@ -18,6 +18,7 @@ from .core import _listing, _output, _tables
 from .core._console import NothingDoneError, Tally, destination, parse_pairs, set_up
 from .core._errors import describe
 from .core._predictions import read_predictions
+from .core._running import run_and_write
 from .core._scoring import Task
 from .core._study_sheets import write_sheets
 from .core._submission import write_submission
@@ -61,6 +62,7 @@ class RunFormat(StrEnum):
     markdown = "markdown"
     jsonl = "jsonl"
     csv = "csv"
+    html = "html"
 
 
 class ReadFormat(StrEnum):
@@ -79,7 +81,7 @@ class StudyKind(StrEnum):
     mup = "mup"
 
 
-_FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv"}
+_FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
 
 
 def _options(settings: list[str] | None) -> dict[str, str]:
@@ -126,6 +128,7 @@ def run(
     generator: GeneratorName = None,
     view: Annotated[list[str] | None, Option(metavar="NAME", help="contribution, context or summary.")] = None,
     settings: Settings = None,
+    query: Annotated[str | None, Option(metavar="TEXT", help="Rank the papers by relevance to this.")] = None,
     evidence: Annotated[bool, Option("--evidence", help="In text and Markdown, show each sentence's sources.")] = False,
     format: Annotated[RunFormat | None, Option(help="By default from the output's name, else text.")] = None,
     output: OutputFile = None,
@@ -139,7 +142,7 @@ def run(
 
     \b
       toolkit run paper.pdf --evidence
-      toolkit run ~/papers --view summary --output digest.csv
+      toolkit run ~/papers --query "sparse attention" --output digest.html
     """
     registry = core.Registry(registry_file)
     if not paths:
@@ -155,17 +158,9 @@ def run(
         cache=not no_cache,
     )
     tally = Tally()
-    summaries = tally.successes(loaded.summarize(papers, views=view))
     with destination(output, paths or ()) as out:
-        match format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else ""):
-            case "jsonl":
-                _output.write_jsonl((summary.to_dict() for summary in summaries), out)
-            case "csv":
-                _output.write_csv(summaries, out, views=list(dict.fromkeys(view or loaded.views)))
-            case "markdown":
-                _output.write_markdown(summaries, out, evidence=evidence)
-            case _:
-                _output.write_text(summaries, out, evidence=evidence)
+        chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
+        run_and_write(loaded, papers, out, format=chosen, views=view or (), query=query, evidence=evidence, tally=tally)
     raise typer.Exit(tally.exit_code)
 
 

@@ -42,9 +42,11 @@ from ._registry import Registry
 from ._roles import ROLES, heading_role
 from ._runtime import Runtime
 from ._scoring import Scores, score
+from ._search import Match, rank
 from ._sentences import ends_sentence, split_sentences
 from ._source import Source
 from ._summary import Candidate, Draft, Evidence, Passage, Summary
+from ._terms import content_terms
 from ._trainable import Trainable, TrainableOptions, TrainingRequest
 from ._training import train
 
@@ -70,6 +72,7 @@ __all__ = [
     "Generator",
     "InputError",
     "Label",
+    "Match",
     "Measures",
     "Metric",
     "ModelError",
@@ -109,6 +112,7 @@ __all__ = [
     "cache_key",
     "clean",
     "compare",
+    "content_terms",
     "ends_sentence",
     "heading_role",
     "hookimpl",
@@ -116,6 +120,7 @@ __all__ = [
     "map_batches",
     "normalize",
     "progress",
+    "rank",
     "read",
     "score",
     "split_sentences",

@@ -18,6 +18,7 @@ _CHARACTERS = {
     0x2010: "-",
     0x2011: "-",
 }
+COLOUR_CODES = re.compile(r"\x1b\[[\d;]{0,20}m")
 _PARSER_MARKS = re.compile(r"\[MISSING_PAGE[^\]]{0,30}\]|<!--.{0,60}?-->|GLYPH<[^>]{0,60}>")
 _EMPHASIS = re.compile(r"\*\*([^*]{1,300})\*\*|(?<![\w\\*])([_*])(?=\S)([^_*]{1,300})(?<=\S)\2(?![\w*])")
 _TEX_STYLE = re.compile(r"\\(?:text(?:bf|it|tt|sc|rm)|emph|url|underline)\{([^{}]{0,300})\}")
@@ -29,7 +30,7 @@ _DOUBLED = re.compile(r"[,;](?=[,;.])|(?<=et al\.)\.")
 
 def normalize(text: str) -> str:
     """Plain characters and single spaces. Control characters go, so text cannot steer a terminal."""
-    return " ".join(unicodedata.normalize("NFC", text.translate(_CHARACTERS)).split())
+    return " ".join(unicodedata.normalize("NFC", COLOUR_CODES.sub("", text).translate(_CHARACTERS)).split())
 
 
 def clean(text: str, *, citations: bool = True) -> str:

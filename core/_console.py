@@ -63,13 +63,14 @@ class Tally:
     """Reports failures and warnings as results go by, and knows the exit code."""
 
     def __init__(self) -> None:
-        self.done = self.failed = 0
+        self.done = 0
+        self.failures: list[Failure] = []
 
     def successes(self, results: Iterable[Result | Failure]) -> Iterator[Result]:
         reported = time.monotonic()
         for result in results:
             if isinstance(result, Failure):
-                self.failed += 1
+                self.failures.append(result)
                 log.error("%s", result)
                 continue
             self.done += 1
@@ -81,9 +82,9 @@ class Tally:
                 reported = time.monotonic()
         if not self.done:
             raise NothingDoneError
-        if self.failed:
-            log.info("%d done, %d failed.", self.done, self.failed)
+        if self.failures:
+            log.info("%d done, %d failed.", self.done, len(self.failures))
 
     @property
     def exit_code(self) -> int:
-        return 1 if self.failed else 0
+        return 1 if self.failures else 0

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     import numpy as np
@@ -34,13 +34,29 @@ class Overlap:
 
         return np.stack([_f1(sentences, references) for references, sentences in self._orders])
 
+    def gains(self, given: Sequence[int] = ()) -> "np.ndarray":
+        """For each sentence, the F1 that its matches would add to a summary, beyond those of the `given` ones.
+
+        Words and word pairs are added up, and the references averaged.
+        """
+        import numpy as np
+
+        total = 0
+        for references, sentences in self._orders:
+            left = (references - sentences[list(given)].sum(axis=0)).clip(0)
+            # F1's denominator, for a summary of the usual 100 words.
+            total += (2 * np.minimum(sentences[:, None], left).sum(axis=2) / (references.sum(axis=1) + 100)).mean(
+                axis=1
+            )
+        return np.asarray(total)
+
     def greedy(self, reference: int | None = None) -> list[int]:
         """Add the sentence that helps most, until none does. Without `reference`, the mean over all counts."""
         which = slice(None) if reference is None else slice(reference, reference + 1)
-        alone = sum(_f1(sentences, references[which]).mean(axis=1) for references, sentences in self._orders)
+        alone: Any = sum(_f1(sentences, references[which]).mean(axis=1) for references, sentences in self._orders)
         pool, chosen, best = [int(index) for index in (-alone).argsort()[:_SHORTLIST]], list[int](), 0.0
         while pool:
-            totals = sum(
+            totals: Any = sum(
                 _f1(sentences[pool] + sentences[chosen].sum(axis=0), references[which]).mean(axis=1)
                 for references, sentences in self._orders
             )

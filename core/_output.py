@@ -6,7 +6,7 @@ import json
 import os
 import shutil
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any, TextIO
 
 from ._escaping import cell, markdown, terminal
@@ -21,7 +21,7 @@ def view_title(view: str) -> str:
 
 
 def place(passage: Passage) -> str:
-    return ", ".join(filter(None, [passage.section or "Body", passage.page and f"p. {passage.page}"]))
+    return (passage.section or "Body") + (f", p. {passage.page}" if passage.page else "")
 
 
 def write_jsonl(rows: Iterable[dict[str, Any]], out: TextIO) -> None:
@@ -58,6 +58,8 @@ def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> 
         out.write("\n\n" if number else "")
         page.line(summary.title or summary.paper_id, style="title")
         page.line(summary.paper_id if summary.title else summary.source or "", style="faint")
+        if summary.relevance is not None:
+            page.line(_match(summary))
         for view, text in summary.summaries.items():
             page.line()
             page.line(view_title(view), style="heading")
@@ -65,7 +67,7 @@ def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> 
                 page.line(text, indent="  ")
                 continue
             for item in summary.evidence[view]:
-                page.line(item.sentence, indent="  - ")
+                page.line(f"{item.sentence} (support {item.support:.0%})", indent="  - ")
                 for source in item.sources:
                     page.line(f"[{place(source)}] {source.text}", indent="      ", style="faint")
         out.flush()
@@ -75,29 +77,36 @@ def write_markdown(summaries: Iterable[Summary], out: TextIO, *, evidence: bool)
     for summary in summaries:
         out.write(f"## {markdown(summary.title or summary.paper_id)}\n\n")
         out.write(f"{markdown(summary.paper_id)}\n\n" if summary.title else "")
+        out.write(f"{markdown(_match(summary))}\n\n" if summary.relevance is not None else "")
         for view, text in summary.summaries.items():
             out.write(f"### {markdown(view_title(view))}\n\n")
             if not (evidence and summary.evidence.get(view)):
                 out.write(f"{markdown(text)}\n\n")
                 continue
             for item in summary.evidence[view]:
-                out.write(f"- {markdown(item.sentence)}\n")
+                out.write(f"- {markdown(item.sentence)} (support {item.support:.0%})\n")
                 out.writelines(f"  > {markdown(s.text)} (*{markdown(place(s))}*)\n  >\n" for s in item.sources)
             out.write("\n")
         out.writelines(f"**Warning:** {markdown(warning)}\n\n" for warning in summary.warnings)
         out.flush()
 
 
-def write_csv(summaries: Iterable[Summary], out: TextIO, *, views: Sequence[str]) -> None:
+def write_csv(summaries: Iterable[Summary], out: TextIO) -> None:
     writer = csv.writer(out, lineterminator="\n")
     for number, summary in enumerate(summaries):
+        row: list[tuple[str, object]] = [("paper_id", summary.paper_id), ("title", summary.title)]
+        row += [*summary.summaries.items(), ("warnings", " ".join(summary.warnings)), ("source", summary.source)]
+        if summary.relevance is not None:
+            row += [("relevance", summary.relevance), ("passage", summary.passage and summary.passage.text)]
         if not number:
-            writer.writerow(map(cell, ["paper_id", "title", *views, "warnings", "source"]))
-        texts = [summary.summaries[view] for view in views]
-        writer.writerow(
-            map(cell, [summary.paper_id, summary.title, *texts, " ".join(summary.warnings), summary.source])
-        )
+            writer.writerow(cell(name) for name, _ in row)
+        writer.writerow(cell(value) for _, value in row)
         out.flush()
+
+
+def _match(summary: Summary) -> str:
+    passage = f" [{place(summary.passage)}] {summary.passage.text}" if summary.passage else ""
+    return f"Relevance {summary.relevance:.2f}.{passage}"
 
 
 def write_papers(papers: Iterable[Paper], out: TextIO) -> None:

@@ -114,6 +114,17 @@ def resolve_recipe(registry: Registry, name: str, **overrides: Any) -> Recipe:
     for layer in [*reversed(chain.values()), {key: value for key, value in overrides.items() if value is not None}]:
         fields = _overlay(fields, layer)
     recipe = Recipe(**fields)
+    stages = {
+        "extractor",
+        "generator",
+        "train",
+        recipe.extractor,
+        recipe.generator,
+        *recipe.refiners,
+        *recipe.objectives,
+    }
+    for stage in recipe.options.keys() - stages - {spec.name for spec in registry.plugins}:
+        raise ConfigError(f"the pipeline '{name}': {unknown('stage', stage, stages)}")
     if not (recipe.extractor and recipe.generator):
         raise ConfigError(f"the pipeline '{name}' needs an extractor and a generator, or `extends`.")
     return recipe

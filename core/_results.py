@@ -57,7 +57,7 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
     fields: dict[str, list[str]] = {}
     for example in task.examples:
         fields.setdefault(str(example.paper.field or "unknown"), []).append(example.paper.paper_id)
-    entries = [
+    entries: list[dict[str, Any]] = [
         {
             "name": system.name,
             "kind": system.kind,

@@ -66,7 +66,7 @@ def outline_depths(outline: Sequence[tuple[str, int | None]]) -> list[int]:
 
 
 def assign_roles(outline: Sequence[tuple[str, int | None]]) -> list[str]:
-    """A role for each (heading, level). A subsection takes its parent's, and what follows the references is appendix."""
+    """A role for each (heading, level). A subsection takes its parent's; after the references, all is appendix."""
     roles: list[str] = []
     parents: list[tuple[int, str]] = []
     after_body = checklist = False

@@ -21,12 +21,6 @@ from ._errors import ConfigError, ModelError, describe
 if TYPE_CHECKING:
     import torch
 
-log = logging.getLogger("toolkit")
-
-_SMALL_FILES = ["config*.json", "*_config.json", "modules.json", "*/config.json", "tokenizer.json", "vocab.*"]
-_SMALL_FILES += ["merges.txt", "special_tokens_map.json", "added_tokens.json", "*.model", "chat_template.jinja"]
-_WEIGHTS = (["model*.safetensors", "model.safetensors.index.json"], ["pytorch_model*.bin", "pytorch_model.*.json"])
-
 
 def _default_cache() -> Path:
     return Path(os.environ.get("TOOLKIT_CACHE") or platformdirs.user_cache_dir("toolkit"))
@@ -89,41 +83,12 @@ class Runtime:
         """
         if (Path(model).expanduser() / "config.json").is_file():
             return Path(model).expanduser()
-        advice = f"Check the name and the network, or point at a folder that holds it: --set {option}=FOLDER"
         if Path(model).expanduser().exists() or model.startswith((".", "/", "~")):
             raise ModelError(f"there is no model in '{model}': it has no config.json. Set {option} to a model folder.")
-        import huggingface_hub
-        from huggingface_hub.utils import tqdm
+        from ._hub import fetch
 
-        class Bar(tqdm):
-            def __init__(inner, *args: Any, **options: Any) -> None:
-                super().__init__(*args, **{**options, "disable": None if self.progress else True})
-
-        name, _, revision = model.partition("@")
-        problem: Exception | None = None
-        for offline in (True, False):
-            if not offline:
-                log.info("Fetching the model %s (once).", name)
-            for weights in _WEIGHTS:
-                try:
-                    with _quiet_logger("huggingface_hub"):
-                        folder = huggingface_hub.snapshot_download(
-                            name,
-                            revision=revision or None,
-                            allow_patterns=_SMALL_FILES + weights,
-                            ignore_patterns=["onnx/*", "openvino/*", "coreml/*"],
-                            local_files_only=offline,
-                            tqdm_class=Bar,
-                        )
-                except Exception as error:  # the hub raises a dozen unrelated types
-                    problem = error
-                    if offline:
-                        continue
-                    break
-                if _complete(Path(folder), weights[0]):
-                    return Path(folder)
-        cause = type(problem).__name__ if problem else "it lacks weights or a tokenizer"
-        raise ModelError(f"the model '{name}' is not on this machine and could not be fetched ({cause}). {advice}")
+        with _quiet_logger("huggingface_hub"):
+            return fetch(model, option=option, progress=self.progress)
 
     def model_stamp(self, model: str, *, option: str) -> str:
         """A value that changes whenever the model's files do."""
@@ -193,12 +158,6 @@ class Runtime:
             finally:
                 if bars:
                     hub_logging.enable_progress_bar()
-
-
-def _complete(folder: Path, weights: str) -> bool:
-    """An interrupted download leaves a snapshot that lacks some of its files."""
-    vocabulary = any(any(folder.glob(pattern)) for pattern in ("tokenizer.json", "vocab.*", "*.model"))
-    return vocabulary and (folder / "config.json").is_file() and any(folder.glob(weights))
 
 
 def _stamp(folder: Path) -> str:

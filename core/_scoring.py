@@ -126,7 +126,7 @@ class Task:
                 weights[index].update(measures.weights)
                 notes.update(f"{metric.name}: {note}" for note in measures.notes)
         empty = sum(not summary.summaries.get(view, "?").strip() for summary in summaries for view in self.views)
-        per_paper = {s.paper_id: Measures(*row) for s, *row in zip(summaries, values, weights, strict=True)}
+        per_paper = {s.paper_id: Measures(v, w) for s, v, w in zip(summaries, values, weights, strict=True)}
         return Scores(
             scores=weighted_means(per_paper.values()),
             signatures={"dataset": self.signature, **{metric.name: metric.signature() for metric in self.metrics}},

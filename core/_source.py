@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from ._cleaning import COLOUR_CODES
 from ._csv import find_header, table_rows
 from ._encoding import STRAY_BYTES, detect_encoding
 from ._errors import Failure, InputError
@@ -17,6 +18,11 @@ from ._errors import Failure, InputError
 MAX_BYTES = 256 * 2**20  # of a document, unpacked
 MAX_LINE = 64 * 2**20  # of one record in a corpus, which may itself be of any size
 _HEAD = 2**16
+
+
+def _plain(text: str) -> str:
+    text = COLOUR_CODES.sub("", text.lstrip("\ufeff")).replace("\0", "").replace("\xa0", " ")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 class Source:
@@ -62,7 +68,7 @@ class Source:
     def head_text(self) -> str:
         """`head` as text without leading space; empty for a binary file."""
         try:
-            return self.head.decode(detect_encoding(self.head), STRAY_BYTES).lstrip("\ufeff \t\r\n")
+            return _plain(self.head.decode(detect_encoding(self.head), STRAY_BYTES)).lstrip()
         except InputError:
             return ""
 
@@ -78,7 +84,7 @@ class Source:
     def text(self) -> str:
         """All the text, with "\\n" for every line end."""
         text = self.data().decode(detect_encoding(self.head), STRAY_BYTES)
-        return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        return _plain(text)
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, streamed."""

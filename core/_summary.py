@@ -6,6 +6,7 @@ from typing import Any, Self
 
 from ._extract import Extract
 from ._files import check_format
+from ._paper import PlacedSentence
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -16,6 +17,10 @@ class Passage:
     text: str
     index: int
     page: int | None = None
+
+    @classmethod
+    def of(cls, sentence: PlacedSentence) -> Self:
+        return cls(section=sentence.heading, text=sentence.text, index=sentence.index, page=sentence.page)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,7 +52,10 @@ class Draft:
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
-    """The result for one paper. `seconds` is its share of the time that its batch took, without loading models."""
+    """The result for one paper. `relevance` and `passage` come from a query.
+
+    `seconds` is the paper's share of the time that its batch took, without loading models.
+    """
 
     paper_id: str
     title: str = ""
@@ -56,10 +64,13 @@ class Summary:
     warnings: tuple[str, ...] = ()
     source: str | None = None
     saw_abstract: bool | None = None
+    relevance: float | None = None
+    passage: Passage | None = None
     seconds: float | None = field(default=None, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""
+        match = {"relevance": self.relevance, "passage": self.passage and asdict(self.passage)}
         return {
             "paper_id": self.paper_id,
             "title": self.title,
@@ -69,6 +80,7 @@ class Summary:
                 for view, items in self.evidence.items()
             },
             "warnings": list(self.warnings),
+            **(match if self.relevance is not None else {}),
             "source": self.source,
             "saw_abstract": self.saw_abstract,
             "format": "toolkit-summary",
@@ -90,6 +102,8 @@ class Summary:
                 for view, items in row["evidence"].items()
             },
             warnings=tuple(row["warnings"]),
+            relevance=row.get("relevance"),
+            passage=Passage(**row["passage"]) if row.get("passage") else None,
             source=row.get("source"),
             saw_abstract=row.get("saw_abstract"),
         )

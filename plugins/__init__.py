@@ -15,10 +15,15 @@ _BUILT_IN = {
         ("cc", "cc:ControlCode", "One sequence-to-sequence model, steered by the view's name"),
         ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
     ],
+    "refiner": [
+        ("guard", "guard:Guard", "Replace sentences that the paper does not back"),
+        ("evidence", "evidence:EvidenceFinder", "Link each sentence to its sources in the paper"),
+    ],
     "objective": [("cross-entropy", "cross_entropy:CrossEntropy", "Likelihood of the reference")],
     "metric": [
         ("rouge", "rouge:Rouge", "ROUGE F1 and recall, by MuP's official rule"),
         ("bertscore", "bertscore:BertScore", "Token similarity in a BERT's embeddings"),
+        ("faithfulness", "faithfulness:Faithfulness", "Share of sentences that the paper entails, by an NLI model"),
         ("purity", "purity:Purity", "Each view's match with its own reference, less that with the other's"),
         ("disentanglement", "disentanglement:Disentanglement", "How little the two views overlap"),
     ],

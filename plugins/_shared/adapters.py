@@ -16,6 +16,7 @@ _A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
 
 class TuningOptions(TrainableOptions):
     lora_rank: int | None = Field(16, gt=0, description="none trains all weights")
+    frozen_layers: int = Field(0, ge=0, description="the encoder's lowest layers get no adapters, which saves time")
     dropout: float | None = Field(0, ge=0, lt=1, description="none keeps the model's own, which halves a CPU's speed")
 
 
@@ -32,11 +33,11 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
                 setattr(module, name, float(options.dropout or 0))
     if (rank := options.lora_rank) is None:
         return
-    layers = [
-        name
-        for name, module in model.named_modules()
-        if isinstance(module, torch.nn.Linear) and any(part.isdigit() for part in name.split("."))
-    ]
+    layers = []
+    for name, module in model.named_modules():
+        depth = next((int(part) for part in name.split(".") if part.isdigit()), None)
+        if isinstance(module, torch.nn.Linear) and depth is not None:
+            layers += [name] * ("encoder" not in name.split(".") or depth >= options.frozen_layers)
     peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
 
 

@@ -50,6 +50,8 @@ class FastDecoder:
             log.info("Converting the generator for fast decoding (once).")
             with runtime.quiet():
                 model, tokenizer = load()
+                # The converter reads this setting, which transformers no longer writes.
+                model.config.normalize_before = getattr(model.config, "normalize_before", False)
                 converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
                 converter.load_model = lambda *_, **__: model
                 converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)

@@ -40,7 +40,9 @@ class SentenceEncoder:
             # Batches of short sentences run faster side by side than each on all the cores.
             self._workers = runtime.threads
             settings.update(intra_threads=1, inter_threads=self._workers)
-            self._model = ctranslate2.Encoder(str(converted), **settings)
+            # Made on this thread, it would lower the thread's OpenMP setting and leave torch with one core too.
+            with ThreadPoolExecutor(1) as other_thread:
+                self._model = other_thread.submit(ctranslate2.Encoder, str(converted), **settings).result()
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(max_tokens)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 _BREAK = re.compile(r"([^\W_]*)[-\u00ad\u2010\ufffe\x02]$")
 _COMPOUND_STARTS = frozenset(
@@ -21,7 +22,7 @@ class Dehyphenator:
             broken = bool(_BREAK.search(line[-2:]))
             for word in words[: len(words) - broken]:
                 parts = word.split("-")
-                self._words.update(parts, map("-".join, zip(parts, parts[1:], strict=False)))
+                self._words.update(parts, map("-".join, pairwise(parts)))
 
     def glue(self, line: str, following: str) -> str:
         """`line` as it should stand before `following`: with a space, a hyphen or nothing at its end."""

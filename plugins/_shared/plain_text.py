@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 from toolkit.core import Paper, ends_sentence, heading_role, is_caption
@@ -22,7 +23,7 @@ def _wrap_width(lines: list[str]) -> int | None:
     """The width at which the text is hard-wrapped, or None if each line is a paragraph."""
     lengths = sorted(len(line) for line in lines if line)
     width = lengths[int(0.9 * (len(lengths) - 1) + 0.5)] if lengths else 0
-    full = [(line, after) for line, after in zip(lines, lines[1:], strict=False) if len(line) > 0.7 * width]
+    full = [(line, after) for line, after in pairwise(lines) if len(line) > 0.7 * width]
     running = sum(bool(after) and not ends_sentence(line) for line, after in full)
     return width if 20 < width <= 200 and running > len(full) / 2 else None
 

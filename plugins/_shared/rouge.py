@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import Field
 from rouge_score_rs import RougeScorer
-from rouge_score_rs.tokenizers import UnicodeTokenizer
+from rouge_score_rs.tokenizers import DefaultTokenizer, UnicodeTokenizer
 
 from toolkit.core import Metric, Options
 
@@ -19,12 +19,23 @@ class RougeOptions(Options):
     unicode: bool = Field(False, description="score letters outside a-z too; published scores do not")
 
 
+class _AllLetters:
+    """rouge-score's tokens, widened to every alphabet. Plain English scores the same as without it."""
+
+    def __init__(self, *, stem: bool) -> None:
+        self._english = DefaultTokenizer(use_stemmer=stem)
+
+    def tokenize(self, text: str) -> list[str]:
+        words = UnicodeTokenizer().tokenize(text)
+        return [token for word in words for token in (self._english.tokenize(word) if word.isascii() else [word])]
+
+
 class RougeMetric(Metric):
     Options = RougeOptions
 
     def rouge(self, pairs: Sequence[tuple[str, str]], kinds: Sequence[str]) -> list[dict[str, Any]]:
         """For each (text, reference), the precision, recall and F1 of each kind."""
-        tokenizer = UnicodeTokenizer(use_stemmer=self.options.stem) if self.options.unicode else None
+        tokenizer = _AllLetters(stem=self.options.stem) if self.options.unicode else None
         scorer = RougeScorer(list(kinds), use_stemmer=self.options.stem, tokenizer=tokenizer)
         return list(scorer.score_batch([reference for _, reference in pairs], [text for text, _ in pairs]))
 

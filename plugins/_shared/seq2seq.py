@@ -46,7 +46,7 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
     max_tokens: int = Field(200, ge=8)
     min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
     title: bool = Field(True, description="put the title before the extract")
-    references: int = Field(2, gt=0, description="how many of a view's references to train on")
+    references: int = Field(1, gt=0, description="how many of a view's references to train on, the most typical first")
     grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
     beams: int = Field(4, gt=0)
     length_penalty: float = 1.0
@@ -147,7 +147,7 @@ class Seq2Seq(Generator, Trainable):
                     warnings[index].append(f"{why}, so its own words are given.")
                     found = [Candidate(_own_words(extract, view))]
                 candidates[index][view] = found
-        return [Draft(*parts, tuple(notes)) for *parts, notes in zip(extracts, candidates, warnings, strict=True)]
+        return [Draft(e, found, tuple(notes)) for e, found, notes in zip(extracts, candidates, warnings, strict=True)]
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
         self._checked_config()

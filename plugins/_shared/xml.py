@@ -3,12 +3,13 @@
 import html.entities
 import re
 from collections.abc import Callable, Iterator
+from typing import TypeAlias
 
 from lxml import etree
 
 from toolkit.core import InputError, Source
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 
 def root_name(source: Source) -> str:

@@ -161,10 +161,18 @@ class Gat(Extractor, Trainable):
 
 
 def _target(paper: Paper, references: Sequence[str]) -> np.ndarray:
-    """Half from the greedy oracle's picks for each reference, half from each sentence's own ROUGE."""
-    overlap = Overlap([sentence.text for sentence in paper.sentences], references)
-    picks = np.zeros(len(paper.sentences))
+    """A distribution over the sentences: mostly by ROUGE gained per word, and a quarter by the greedy oracle's picks.
+
+    A sentence of the body earns less for what the abstract says too. Without that, and with the oracle alone, the
+    ranker favours long restatements of the abstract and loses a point of ROUGE.
+    """
+    texts = [sentence.text for sentence in paper.sentences]
+    overlap, abstract = Overlap(texts, references), range(len(paper.abstract_sentences))
+    gain = overlap.gains()
+    gain[len(abstract) :] = (0.4 * gain + 0.6 * overlap.gains(abstract))[len(abstract) :]
+    per_word = 100 * gain / np.array([len(text.split()) + 8 for text in texts])
+    worth = np.exp((per_word - per_word.max()) / 0.15)
+    picks = np.zeros(len(texts))
     for reference in range(len(references)):
         picks[overlap.greedy(reference)] += 1
-    alone = overlap.scores().mean(axis=(0, 2)) ** 6
-    return (picks / max(picks.sum(), 1) + alone / max(alone.sum(), 1e-30)) / 2
+    return 0.75 * worth / worth.sum() + 0.25 * picks / max(picks.sum(), 1)

@@ -1,5 +1,6 @@
 """The first sentences of the body."""
 
+import math
 from collections.abc import Sequence
 
 from toolkit.core import Extract, Extractor, Paper, Request
@@ -9,7 +10,7 @@ class Lead(Extractor):
     def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:
         extracts = []
         for paper in papers:
-            # The abstract comes last, so that it serves only when the body runs out.
-            scores = [-each.index - len(paper.sentences) * (each.role == "abstract") for each in paper.sentences]
+            start = len(paper.abstract_sentences) % len(paper.sentences)  # with no body, the abstract has to serve
+            scores = [-each.index if each.index >= start else -math.inf for each in paper.sentences]
             extracts.append(Extract(paper, dict.fromkeys(request.views, scores)))
         return extracts

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from pydantic import Field
-from rouge_score_rs.tokenizers import UnicodeTokenizer
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from toolkit import core
-from toolkit.core import Extract, Extractor, Paper, Request
+from toolkit.core import Extract, Extractor, Paper, Request, content_terms
 
 _MOST_LINKS = 200  # of one sentence, which keeps memory in step with the paper's length
 _ROWS = 256
@@ -26,8 +25,7 @@ class LexRank(Extractor):
         return [Extract(paper, dict.fromkeys(request.views, self._centrality(paper).tolist())) for paper in papers]
 
     def _centrality(self, paper: Paper) -> np.ndarray:
-        tokenize = UnicodeTokenizer(use_stemmer=True).tokenize
-        vectors = TfidfVectorizer(analyzer=lambda text: tokenize(text) or [text]).fit_transform(
+        vectors = TfidfVectorizer(analyzer=lambda text: content_terms(text) or [text]).fit_transform(
             sentence.text for sentence in paper.sentences
         )
         count, blocks = vectors.shape[0], []

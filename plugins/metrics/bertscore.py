@@ -1,4 +1,4 @@
-"""BERTScore (Zhang et al., 2020) with no idf and no rescaling: each token is matched to its closest in the other text."""
+"""BERTScore (Zhang et al., 2020) without idf or rescaling: each token is matched to its closest in the other text."""
 
 from collections.abc import Sequence
 from statistics import fmean

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
@@ -40,7 +41,7 @@ class Markdown(Reader):
         hyphens = Dehyphenator(text.split("\n"))
         # Inline rules are off because they would eat the backslashes and underscores of TeX.
         tokens = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text)
-        for opening, token in zip(tokens, tokens[1:], strict=False):
+        for opening, token in pairwise(tokens):
             content = html.unescape(_LINK.sub(r"\1", _IMAGE.sub("", hyphens.join(token.content.split("\n")))))
             if opening.type == "heading_open":
                 blocks.append(Block(content, int(opening.tag[1])))

@@ -21,7 +21,8 @@ _ARGUMENTS_TO_DROP = {
         "documentclass caption keywords keyword index date email institute affiliation affil address color textcolor "
         "colorbox href pagestyle thispagestyle pagenumbering todo marginpar inst orcidID titlerunning authorrunning "
         "nocite ccsdesc icmlaffiliation icmlkeywords icmltitlerunning hypersetup parbox raisebox scalebox phantom "
-        "subjclass pacs markright linespread setstretch addtocontents printAffiliationsAndNotice IEEEauthorblockA".split(),
+        "subjclass pacs markright linespread setstretch addtocontents printAffiliationsAndNotice "
+        "IEEEauthorblockA".split(),
         1,
     ),
     **dict.fromkeys(

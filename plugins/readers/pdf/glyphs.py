@@ -103,7 +103,7 @@ class _Words:
         # PDFium puts no space after a hyphen that it takes for the end of a line.
         for match in re.finditer(r"[^\s\x02\ufffe]+[\x02\ufffe]?", text):
             start, end = match.span()
-            # A space in the file is certain. One that PDFium added can be mere kerning, but an "f" overhangs a real one.
+            # A space in the file is certain. One that PDFium added can be kerning, but an "f" overhangs a real one.
             added = start > 1 and raw.FPDFText_IsGenerated(self._handle, start - 1) and text[start - 2] != "f"
             space = 0.08 if added else -math.inf
             cuts = [start, end]

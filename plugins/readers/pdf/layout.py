@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from toolkit.core import heading_role
 
@@ -51,10 +51,10 @@ class Block:
 
 def measure_body(pages: Sequence[list[Line]]) -> Body:
     """From the earlier pages, since references and appendices are often set smaller."""
-    early = [line for page in pages[: max(2, len(pages) * 3 // 5)] for line in page] or [l for p in pages for l in p]
+    early = [line for page in pages[: max(2, len(pages) * 3 // 5)] for line in page] or list(chain(*pages))
     fonts: Counter[Font] = Counter()
     for line in early:
-        fonts[line.font] += len(line.text) * (line.text.count(" ") >= 4) + 0.01
+        fonts[line.font] += 100 * len(line.text) if line.text.count(" ") >= 4 else 1
     font = fonts.most_common(1)[0][0]
     lines = [line for page in pages for line in page if abs(line.size - font.size) < 0.3 and line.text.count(" ") >= 4]
     if not lines:

@@ -107,7 +107,7 @@ def _split_columns(row: list[Word], starts: Counter[int]) -> Iterator[list[Word]
 def _line(words: list[Word], page: int) -> Line:
     weights: Counter[Font] = Counter()
     for word in words:
-        weights[word.font] += sum(map(str.isalpha, word.text)) + 0.1 * len(word.text)
+        weights[word.font] += 10 * sum(map(str.isalpha, word.text)) + len(word.text)
     font = weights.most_common(1)[0][0]
     y = statistics.median_low(word.y for word in words if word.font == font)
     if all(word.text == word.text.upper() for word in words):  # small capitals are as large as their initials

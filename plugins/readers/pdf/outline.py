@@ -124,11 +124,8 @@ def _split_headings(blocks: Sequence[Block], body: Body) -> Iterator[Block]:
             short = line.width < 0.75 * body.width and not line.text.endswith((".", ",", ":", ";"))
             named = len(line.text.split()) <= 3 and line.text[0].isupper() and heading_role(line.text) != "other"
             free = index == start or ends_sentence(block.lines[index - 1].text)
-            opens = (
-                bool(_NUMBERED.match(line.text))
-                and line.text[1] != " "
-                or line.text[0].isdigit()
-                and bool(_NUMBERED.match(line.text))
+            opens = (bool(_NUMBERED.match(line.text)) and line.text[1] != " ") or (
+                line.text[0].isdigit() and bool(_NUMBERED.match(line.text))
             )
             after = block.lines[index + 1] if index + 1 < len(block.lines) else None
             if index > start and opens and body.stands_out(line) and body.stands_out(block.lines[start]) and index < 3:

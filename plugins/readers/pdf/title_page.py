@@ -8,14 +8,17 @@ from toolkit.core import heading_role, normalize
 from ..._shared.front_matter import ARXIV, DOI, INLINE_ABSTRACT
 from ..._shared.hyphens import Dehyphenator
 from .layout import Block, Body
+from .lines import Line
 
 _BANNER = re.compile(
-    r"^(?:(?:original|research|review|regular|short|brief) (?:article|paper|research|report|communication)\b|open access"
-    r"|journal of|international journal|proceedings of|arxiv:|under review|published as|preprint|contents lists)",
+    r"^(?:(?:original|research|review|regular|short|brief) (?:article|paper|research|report|communication)\b"
+    r"|open access|journal of|international journal|proceedings of|arxiv:"
+    r"|under review|published as|preprint|contents lists)",
     re.I,
 )
 _NAME = re.compile(
-    r"(?:(?:[A-ZÀ-Þ][^\W\d]*[.'’-]{0,2}){1,3} (?:(?:van|von|de|der|da|di|del|la) )?){1,3}[A-ZÀ-Þ][^\W\d]*(?:['’-][^\W\d]+)?"
+    r"(?:(?:[A-ZÀ-Þ][^\W\d]*[.'’-]{0,2}){1,3} (?:(?:van|von|de|der|da|di|del|la) )?){1,3}"
+    r"[A-ZÀ-Þ][^\W\d]*(?:['’-][^\W\d]+)?"
 )
 _PLACE = re.compile(
     r"Universit|Institut|Department|Dept|School|College|Lab|Research|Cent(?:er|re)|Academy|Scien|Technolog|Comput|Group"
@@ -23,13 +26,18 @@ _PLACE = re.compile(
     re.I,
 )
 _YEAR = re.compile(
-    r"(?:©|\(c\)|copyright|published|the author\(s\)|conference|proceedings|citation:)[^\r\n]{0,90}?\b((?:19|20)\d\d)\b",
+    r"(?:©|\(c\)|copyright|published|the author\(s\)|conference|proceedings|citation:)"
+    r"[^\r\n]{0,90}?\b((?:19|20)\d\d)\b",
     re.I,
 )
 
 
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]+", "", normalize(text).lower())
+
+
+def _lines_of(blocks: list[Block]) -> list[Line]:
+    return sorted((line for block in blocks for line in block.lines), key=lambda line: (round(line.y / 4), line.left))
 
 
 def take_title(blocks: list[Block], body: Body, declared: str, hyphens: Dehyphenator) -> tuple[str, float]:
@@ -65,7 +73,7 @@ def take_title(blocks: list[Block], body: Body, declared: str, hyphens: Dehyphen
         if block not in parts and abs(block.first.size - best.first.size) < 0.3 and gap < 1.3 * best.first.size:
             parts += [block] * (block.first.font.name == best.first.font.name)
     blocks[:] = [block for block in blocks if block not in parts]
-    lines = sorted((line for block in parts for line in block.lines), key=lambda line: (round(line.y / 4), line.left))
+    lines = _lines_of(parts)
     return hyphens.join(line.text for line in lines).rstrip("*∗†‡ "), lines[-1].y
 
 
@@ -97,7 +105,7 @@ def _authors(blocks: list[Block], below_title: float, declared: str) -> list[str
     end = min(opens_text, default=350)
     found: dict[str, None] = {}
     font = None
-    for line in sorted((l for b in blocks for l in b.lines if l.y < end), key=lambda l: (round(l.y / 4), l.left)):
+    for line in (line for line in _lines_of(blocks) if line.y < end):
         names = _names(",".join(line.fields))
         plausible = [name for name in names if len(name) < 40 and _NAME.fullmatch(name) and not _PLACE.search(name)]
         if len(plausible) > len(names) / 2 and font in (None, line.font) and line.y > below_title:

@@ -1,0 +1,66 @@
+"""Find the sentences of a paper that a claim's words come from, and how much of the claim they cover."""
+
+import math
+from collections import Counter, defaultdict
+from itertools import pairwise
+
+from toolkit.core import Evidence, Paper, Passage, content_terms
+
+# A summary uses these to report on a paper, which need not use them itself.
+REPORTING = frozenset(
+    content_terms("paper work study article authors propose present introduce show demonstrate called named")
+)
+_SOURCE_DISCOUNTS = (1.0, 0.9, 0.7)
+_PHRASE_WEIGHT = 0.6
+
+
+def claim_terms(text: str) -> list[str]:
+    return [term for term in content_terms(text) if term not in REPORTING]
+
+
+def _features(text: str) -> set[str]:
+    terms = claim_terms(text)
+    return {*terms, *map(" ".join, pairwise(terms))}
+
+
+class SupportIndex:
+    def __init__(self, paper: Paper) -> None:
+        self.paper = paper
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        self._exact = {sentence.text: sentence.index for sentence in reversed(paper.sentences)}
+        for sentence in paper.sentences:
+            for feature in _features(sentence.text):
+                self._holders[feature].append(sentence.index)
+
+    def evidence(self, claim: str) -> Evidence:
+        """Support is the weighted share of the claim's words and word pairs that its sources hold.
+
+        Rare words weigh more. A second and a third source count for less, since a claim pieced together from
+        several places is more often wrong.
+        """
+        if claim in self._exact:
+            return Evidence(sentence=claim, support=1.0, sources=(self._passage(self._exact[claim]),))
+        left = {feature: self._weight(feature) for feature in sorted(_features(claim))}
+        total, covered, sources = sum(left.values()), 0.0, list[Passage]()
+        for discount in _SOURCE_DISCOUNTS:
+            gains: Counter[int] = Counter()
+            for feature, weight in left.items():
+                gains.update(dict.fromkeys(self._holders.get(feature, ()), weight))
+            if not gains:
+                break
+            best = max(gains, key=lambda index: (round(gains[index], 9), -index))
+            if sources and gains[best] < 0.12 * total:
+                break
+            covered += discount * gains[best]
+            sources.append(self._passage(best))
+            left = {feature: weight for feature, weight in left.items() if best not in self._holders.get(feature, ())}
+        return Evidence(sentence=claim, support=round(covered / total, 3) if total else 0.0, sources=tuple(sources))
+
+    def _weight(self, feature: str) -> float:
+        words = feature.split(" ")
+        count = len(self.paper.sentences) + 1
+        rarity = sum(math.log(1 + count / (1 + len(self._holders.get(word, ())))) for word in words) / len(words)
+        return rarity * (_PHRASE_WEIGHT if len(words) > 1 else 1)
+
+    def _passage(self, index: int) -> Passage:
+        return Passage.of(self.paper.sentences[index])

@@ -1,0 +1,81 @@
+"""Replace each sentence that the paper does not back, so that a reader never gets an invented number or name."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from pydantic import Field
+
+from toolkit import core
+from toolkit.core import Candidate, Draft, Evidence, Refiner, Request, ends_sentence, split_sentences
+
+from .._shared.claims import objection
+from .._shared.support import SupportIndex, claim_terms
+from .._shared.voice import third_person
+
+_LONGEST_QUOTE = 80  # words
+
+
+class Guard(Refiner):
+    """A sentence gives way to another candidate's version of it, else to its source's own words, else to nothing."""
+
+    class Options(core.Options):
+        enabled: bool = True
+        min_support: float = Field(0.7, ge=0, le=1, description="higher is safer, and closer to quoting")
+
+    options: Options
+
+    @property
+    def candidates(self) -> int:
+        return 3 if self.options.enabled else 1
+
+    def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
+        return [self._refine(draft) if self.options.enabled else draft for draft in drafts]
+
+    def _refine(self, draft: Draft) -> Draft:
+        index = SupportIndex(draft.extract.paper)
+        candidates, warnings = {}, list(draft.warnings)
+        for view in draft.candidates:
+            checked, reasons = self._checked(draft, view, index)
+            candidates[view] = [checked]
+            if reasons:
+                count = f"{len(reasons)} sentence{'s' * (len(reasons) > 1)}"
+                warnings.append(
+                    f"The guard replaced or removed {count} of the {view}: {'; '.join(dict.fromkeys(reasons))}."
+                )
+        return replace(draft, candidates=candidates, warnings=tuple(warnings))
+
+    def _checked(self, draft: Draft, view: str, index: SupportIndex) -> tuple[Candidate, list[str]]:
+        def objects(evidence: Evidence) -> str | None:
+            return objection(evidence, index.paper.title, self.options.min_support)
+
+        best, *others = draft.candidates[view]
+        claims = [index.evidence(sentence) for sentence in split_sentences(best.text)]
+        reasons = [reason for claim in claims if (reason := objects(claim))]
+        if not reasons:
+            return replace(best, evidence=tuple(claims)), []
+        spare = [index.evidence(text) for text in dict.fromkeys(s for c in others for s in split_sentences(c.text))]
+        sound = [claim for claim in claims if not objects(claim)]
+        reported = view == "summary" and third_person(best.text) == best.text  # quotes take on a reviewer's voice
+        kept: list[Evidence] = []
+        for claim in claims:
+            if not objects(claim):
+                kept.append(claim)
+                continue
+            versions = [each for each in spare if each.sources[:1] == claim.sources[:1] and not objects(each)]
+            quotes = [
+                Evidence(
+                    sentence=third_person(source.text) if reported else source.text, support=1.0, sources=(source,)
+                )
+                for source in claim.sources[: 2 * (claim.support > 0.25)]
+                if ends_sentence(source.text) and len(source.text.split()) <= _LONGEST_QUOTE
+            ]
+            kept += [each for each in versions + quotes if not _repeats(each, sound + kept)][:1]
+        if not kept:
+            kept = [index.evidence(each.text) for each in draft.extract.select(view, budget=60, whole=True)]
+        return Candidate(" ".join(each.sentence for each in kept), best.score, tuple(kept)), reasons
+
+
+def _repeats(claim: Evidence, others: Sequence[Evidence]) -> bool:
+    terms = set(claim_terms(claim.sentence))
+    same_source = any(other.sources[:1] == claim.sources[:1] for other in others)
+    return same_source or any(len(terms & set(claim_terms(other.sentence))) > 0.7 * len(terms) for other in others)

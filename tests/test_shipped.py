@@ -1,0 +1,67 @@
+"""The shipped weights on their real backbones."""
+
+import pytest
+import torch
+from rouge_score_rs import RougeScorer
+from samples import paper_of
+
+from toolkit.core import EXAMPLE_PAPER, Checkpoint, Pipeline, Registry, Request, ends_sentence, read
+
+pytestmark = pytest.mark.shipped
+
+(PAPER,) = read(EXAMPLE_PAPER)
+
+
+def overlap(first, second, kind="rouge1"):
+    return RougeScorer([kind]).score(first, second)[kind].fmeasure
+
+
+@pytest.fixture(scope="module")
+def default():
+    return Pipeline.load(extractor="gat", generator="cc", device="cpu")
+
+
+def test_the_main_command(cli):
+    result = cli("run", "--extractor", "gat", "--generator", "cc", "--format", "jsonl")
+    assert result.code == 0 and list(result.rows[0]["summaries"]) == ["contribution", "context"]
+
+
+@pytest.mark.parametrize("paper", [PAPER, PAPER.without_abstract()], ids=["with abstract", "without"])
+def test_the_views_differ_and_are_the_right_way_round(default, paper, capfd):
+    new, old = next(default.summarize(paper)).summaries.values()
+    assert "Tidemark" in new and "Tidemark" not in old and "flood" in old
+    assert ends_sentence(new) and ends_sentence(old) and overlap(new, old) < 0.4
+    assert capfd.readouterr() == ("", "")
+
+
+def test_int8_stays_close_to_torch_and_to_itself_in_a_batch():
+    fast, reference = (Pipeline.load(refiners=[], options={"generator.backend": each}) for each in ("auto", "torch"))
+    alone, expected = (next(each.summarize(PAPER)).summaries for each in (fast, reference))
+    batched = list(fast.summarize([PAPER.without_abstract(), PAPER]))[1].summaries
+    for view, text in alone.items():
+        assert overlap(text, expected[view], "rougeL") > 0.7 and overlap(text, batched[view], "rougeL") > 0.9
+
+
+def test_a_finding_after_pages_of_filler_is_chosen():
+    finding = "In this paper we show that a new drainage model cuts flood damage by half."
+    filler = [f"Gauge {number} was read at noon and its value was written in the book." for number in range(160)]
+    pipeline = Pipeline.load("gat", options={"generator.sentences": 1, "generator.third_person": False})
+    (summary,) = pipeline.summarize(paper_of(*filler, finding), views=["contribution"])
+    assert summary.summaries["contribution"] == finding
+
+
+def test_the_classifier_splits_the_examples_abstract():
+    classifier = Registry().create("extractor", "classifier")
+    classifier.load()
+    (extract,) = classifier.extract([paper_of(abstract=PAPER.abstract)], Request(views=("contribution",)))
+    assert [p > 0.5 for p in extract.scores["contribution"]] == [False] * 3 + [True] * 4
+
+
+def test_the_generator_was_trained_on_the_shipped_rankers_extracts():
+    assert Checkpoint.open("shipped:cc").record["extractor"]["weights"] == Checkpoint.open("shipped:gat").digest
+
+
+@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
+def test_cuda_agrees_with_the_cpu(default):
+    on_gpu, on_cpu = (next(each.summarize(PAPER)).summaries for each in (Pipeline.load(device="cuda"), default))
+    assert all(overlap(on_gpu[view], on_cpu[view], "rougeL") > 0.7 for view in on_cpu)

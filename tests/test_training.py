@@ -1,0 +1,242 @@
+"""The trainer and the trainable plugins, on tiny models."""
+
+import csv
+import json
+import shutil
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+import torch
+from samples import paper_of, record
+
+from toolkit.core import (
+    EXAMPLE_PAPER,
+    ConfigError,
+    Example,
+    InputError,
+    ModelError,
+    Pipeline,
+    Registry,
+    Request,
+    Runtime,
+    _loop,
+    read,
+    train,
+)
+from toolkit.plugins._shared.adapters import TuningOptions, apply_weights, make_trainable
+from toolkit.plugins._shared.encoder import SentenceEncoder
+from toolkit.plugins._shared.paper_graph import paper_graph
+from toolkit.plugins._shared.seq2seq import whole_sentences
+from toolkit.plugins._shared.supervision import AbstractOptions, training_papers, training_references
+from toolkit.plugins._shared.targets import fit_target
+from toolkit.plugins.extractors.classifier import third
+from toolkit.plugins.generators.cc import ControlCode
+
+SUMMARY = Request(views=("summary",))
+
+
+def cc(checkpoint, **options):
+    options = {f"generator.{key}": value for key, value in {"checkpoint": checkpoint, **options}.items()}
+    return Pipeline.load(extractor="lead", refiners=[], options=options)
+
+
+def test_a_trained_generator_is_usable_at_once(tiny_cc, mup, cli):
+    (row,) = cli(
+        "run",
+        mup,
+        "--limit=1",
+        "--extractor=lead",
+        f"--set=generator.checkpoint={tiny_cc}",
+        "--set=guard.enabled=false",
+        "--format",
+        "jsonl",
+    ).rows
+    assert "photographs" in row["summaries"]["summary"] and row["summaries"]["summary"].startswith("The ")
+    with open(Path(tiny_cc, "history.csv")) as file:
+        losses = [float(each["loss"]) for each in csv.DictReader(file)]
+    assert losses[-1] < losses[0] / 5
+    assert "mup.jsonl" in Path(tiny_cc, "README.md").read_text()
+    with pytest.raises(ConfigError, match="unknown view 'context'"):
+        cc(tiny_cc).summarize([], views=["context"])
+
+
+@pytest.mark.parametrize("beams", [1, 3])
+def test_ctranslate2_decodes_as_torch_does(tiny_cc, mup, beams):
+    reference, fast = (
+        list(cc(tiny_cc, backend=backend, beams=beams).summarize(read(mup)))
+        for backend in ("torch", "ctranslate2-float32")
+    )
+    assert reference == fast and not any(each.warnings for each in fast)
+
+
+def test_a_cut_off_text_ends_on_a_whole_sentence(tiny_cc, mup):
+    assert whole_sentences("We propose X. It improves the") == "We propose X."
+    assert whole_sentences("We propose X. We propose X. It is in Fig.") == "We propose X."
+    summary = next(cc(tiny_cc, max_tokens=8).summarize(read(mup)))
+    assert summary.summaries["summary"].startswith("People have long") and "finished no sentence" in summary.warnings[0]
+
+
+def test_a_sentence_longer_than_the_models_limit(tiny_cc):
+    (summary,) = cc(tiny_cc).summarize(paper_of("The tide " + "rose and fell and " * 900 + "stopped."))
+    assert summary.summaries["summary"] and "was cut" in summary.warnings[0]
+
+
+def test_a_very_short_paper_is_not_rewritten(tiny_cc):
+    text = "We measured twelve tides last spring. They were higher than the printed tables had said."
+    (summary,) = cc(tiny_cc).summarize(paper_of(text))
+    assert summary.summaries["summary"] == text and "too short" in summary.warnings[-1]
+
+
+def test_new_weights_at_the_same_path_change_the_fingerprint(tiny_cc, tmp_path):
+    from safetensors.torch import load_file, save_file
+
+    folder = shutil.copytree(tiny_cc, tmp_path / "copy")
+    before = cc(folder).generator.fingerprint()
+    save_file(
+        {name: 2 * tensor for name, tensor in load_file(Path(tiny_cc, "weights.safetensors")).items()},
+        folder / "weights.safetensors",
+    )
+    assert cc(folder).generator.fingerprint() != before
+    (folder / "checkpoint.json").write_text(json.dumps({"format": "toolkit-checkpoint", "version": 2}))
+    with pytest.raises(ModelError, match="newer"):
+        cc(folder)
+
+
+def test_a_resumed_run_equals_an_unbroken_one(tiny_bart, mup, tmp_path, monkeypatch):
+    options = {"generator.model": tiny_bart, "generator.dropout": 0.1, "train.steps": 6, "train.batch_size": 4}
+
+    def run(name, **more):
+        return train(extractor="lead", dataset="mup", data=mup, output=tmp_path / name, options=options, **more)
+
+    unbroken = run("unbroken")
+    losses, calls = ControlCode.losses, iter(range(9, -99, -1))
+
+    def interrupted(*arguments):
+        if not next(calls):
+            raise KeyboardInterrupt
+        return losses(*arguments)
+
+    monkeypatch.setattr(ControlCode, "losses", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run("broken")
+    assert 0 < torch.load(tmp_path / "broken" / _loop.STATE_FILE, weights_only=True)["step"] < 6
+    with pytest.raises(InputError, match="other settings"):
+        run("broken", seed=1)
+    assert run("broken").digest == unbroken.digest
+    with pytest.raises(InputError, match="already exists"):
+        run("unbroken")
+
+
+def test_recipe_and_data_are_checked_before_the_first_step(mup, tmp_path):
+    with pytest.raises(ConfigError, match="nothing to train"):
+        train("lead", dataset="mup", data=mup, output=tmp_path)
+    with pytest.raises(InputError, match="both the training and validation"):
+        train(extractor="lead", dataset="mup", data=mup, validation=mup, output=tmp_path)
+
+
+def test_an_outside_objective_sees_scores_states_and_samples(tiny_bart, mup, tmp_path):
+    (tmp_path / "mine.py").write_text("""
+from toolkit.core import Objective
+class Calm(Objective):
+    def loss(self, model, pairs):
+        assert [len(texts) for texts in model.sample(pairs, 2)] == [2] * len(pairs)
+        scores = model.score(pairs, logits=True, hidden=True)
+        return scores.logits.square().mean() + scores.hidden.mean()
+class Cited(Calm):
+    fields = ("inbound",)
+""")
+    (tmp_path / "r.toml").write_text(
+        'plugins.objective = {calm.target = "mine.py:Calm", cited.target = "mine.py:Cited"}'
+    )
+    options = {"generator.model": tiny_bart, "generator.max_tokens": 24, "train.steps": 1, "train.batch_size": 2}
+    arguments = {
+        "extractor": "lead",
+        "dataset": "mup",
+        "data": mup,
+        "registry": tmp_path / "r.toml",
+        "options": options,
+    }
+    train(objectives=["cross-entropy", "calm"], output=tmp_path / "a", **arguments)
+    assert (tmp_path / "a/history.csv").read_text().startswith("step,loss,cross-entropy,calm")
+    with pytest.raises(InputError, match="'cited' needs 'inbound'"):
+        train(objectives=["cited"], output=tmp_path / "b", **arguments)
+
+
+def test_folded_adapters_compute_what_the_trained_ones_did(tiny_bart):
+    runtime = Runtime(device="cpu")
+    trained, plain = (runtime.load_model("AutoModelForSeq2SeqLM", tiny_bart, option="") for _ in range(2))
+    make_trainable(trained, TuningOptions(lora_rank=4), runtime)
+    tensors = {name: p.data.normal_(std=0.2) for name, p in trained.named_parameters() if p.requires_grad}
+    ids = torch.tensor([[0, 9, 8, 7, 2]])
+    assert not torch.allclose(trained(ids).logits, plain(ids).logits, atol=1e-2)
+    apply_weights(plain, tensors)
+    assert torch.allclose(trained(ids).logits, plain(ids).logits, atol=1e-4)
+
+
+@pytest.mark.parametrize("graph", [True, False])
+def test_the_ranker_learns_and_ignores_its_batch(tiny_bert, mup, tmp_path, graph):
+    options = {"extractor.model": tiny_bert, "extractor.graph": graph, "train.steps": 40}
+    folder = train("gat", dataset="mup", data=mup, output=tmp_path / "gat", options=options).folder
+    gat = Registry().create("extractor", "gat", {"checkpoint": folder})
+    gat.load()
+    papers = [*read(mup, EXAMPLE_PAPER), paper_of("One sentence.")]
+    extracts = gat.extract(papers, Request(views=("summary", "new view")))
+    assert "photographs" in extracts[0].ranked("summary")[0].text
+    assert gat.extract(papers[3:4], SUMMARY)[0].scores["summary"] == extracts[3].scores["summary"]
+
+
+def test_the_graph_of_a_long_paper_is_sparse():
+    paper = paper_of(*(f"The tide rose on day {number}." for number in range(5000)))
+    embeddings = torch.randn(5000, 8, generator=torch.Generator().manual_seed(0)).numpy()
+    assert paper_graph(paper, embeddings).number_of_edges() <= 8 * 5000 + 2
+
+
+def test_the_int8_encoder_agrees_with_sentence_transformers(tiny_bert):
+    sentences = [each.text for each in next(read(EXAMPLE_PAPER)).sentences]
+    encoders = [
+        SentenceEncoder(Runtime(device="cpu"), tiny_bert, option="", max_tokens=32, backend=b)
+        for b in ("auto", "torch")
+    ]
+    fast, reference = (encoder.encode(sentences) for encoder in encoders)
+    assert encoders[0]._int8 and (fast * reference).sum(axis=1).min() > 0.999
+    assert (encoders[0].encode(sentences, store=True) == fast).all()
+
+
+def test_the_classifier_learns_from_labelled_sentences(tiny_bert, tmp_path, cli):
+    sentences = [(record(n)["abstractText"].split(". ")[label], label) for n in range(10) for label in (0, 1)]
+    (tmp_path / "train.tsv").write_text("".join(f"{text}. _\t{label}\n" for text, label in sentences))
+    settings = [
+        f"extractor.model={tiny_bert}",
+        "extractor.lora_rank=none",
+        "train.steps=25",
+        "train.learning_rate=3e-3",
+    ]
+    flags = ["--pipeline=classifier", "--dataset=labels", f"--data={tmp_path}/train.tsv", f"--output={tmp_path}/run"]
+    assert cli("train", *flags, *(f"--set={each}" for each in settings)).code == 0
+    classifier = Registry().create("extractor", "classifier", {"checkpoint": tmp_path / "run"})
+    classifier.load()
+    assert [p > 0.5 for p in classifier.probabilities([(f"{text}.", 1) for text, _ in sentences])] == [
+        bool(n) for _, n in sentences
+    ]
+    assert [[third(index, count) for index in range(count)] for count in (2, 4, 7)] == [
+        [0, 1],
+        [0, 1, 2, 2],
+        [0, 0, 1, 1, 2, 2, 2],
+    ]
+
+
+def test_the_abstract_is_mostly_hidden_when_the_target_is_cut_from_it():
+    abstract = "We found a simple rule for the tides of small bays."
+    references = {"contribution": [abstract], "summary": ["A reviewer's words about the same rule."]}
+    shown = {"contribution": 0, "summary": 0}
+    for number in range(200):
+        example = Example(
+            paper=paper_of("Tides rise.", paper_id=str(number)), references=references, hidden_abstract=abstract
+        )
+        for paper, views in training_papers(example, list(references), AbstractOptions(), seed=0):
+            shown.update({view: shown[view] + bool(paper.abstract) for view in views})
+    assert shown["contribution"] < 70 and shown["summary"] > 160
+    chatty = replace(example, references={"summary": ["It is a rule. After rebuttal, I raised my score."]})
+    assert training_references(chatty, "summary") == ["It is a rule."]
+    assert fit_target("It gains 12%. It gains 7%. It is", "By 12 points.", budget=99, count=len) == "It gains 12%."
