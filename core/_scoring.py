@@ -131,8 +131,8 @@ class Task:
             scores=weighted_means(per_paper.values()),
             signatures={"dataset": self.signature, **{metric.name: metric.signature() for metric in self.metrics}},
             notes=(
-                *(f"{note}: {count} of {len(predictions)} papers" for note, count in notes.items()),
-                *[f"{empty} summaries are empty; they stay in the means, with the lowest score"] * bool(empty),
+                *(f"{note}: {count} papers" for note, count in notes.items()),
+                *[f"empty summaries, which stay in the means with the lowest score: {empty}"] * bool(empty),
             ),
             empty_summaries=empty,
             per_paper=per_paper,

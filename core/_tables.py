@@ -52,9 +52,10 @@ def verdicts(results: Results) -> list[str]:
         if test := tests.get(frozenset(pair)):
             verb = "is better than" if test["p_adjusted"] < ALPHA else "cannot be told from"
             low, high = test["interval"]
+            sign = "<=" if test["p"] < 1 / results["statistics"]["resamples"] else "="  # no draw was as extreme
             lines.append(
                 f"{pair[0]} {verb} {pair[1]}: {test['difference']:+.2f} [{low:+.2f}, {high:+.2f}] {test['score']}, "
-                f"p = {test['p_adjusted']:.3g}."
+                f"p {sign} {test['p_adjusted']:.3g}."
             )
     return lines
 
@@ -65,10 +66,18 @@ def method(results: Results) -> str:
 
 
 def notes(results: Results) -> list[str]:
-    """A note that all systems share stands once."""
-    every = [system["notes"] for system in results["systems"]]
-    common = [note for note in every[0] if all(note in own for own in every)]
-    return common + [f"{s['name']}: {note}" for s in results["systems"] for note in s["notes"] if note not in common]
+    """Each kind of note stands once, with its count for every system that has it."""
+    counts: dict[str, dict[str, str]] = {}
+    for system in results["systems"]:
+        for note in system["notes"]:
+            text, _, count = note.rpartition(": ")
+            counts.setdefault(text, {})[system["name"]] = count
+    lines = []
+    for text, by_system in counts.items():
+        alike = len(by_system) == len(results["systems"]) and len(set(by_system.values())) == 1
+        each = list(by_system.values())[:1] if alike else [f"{name} {count}" for name, count in by_system.items()]
+        lines.append(f"{text}: {', '.join(each)}")
+    return lines
 
 
 def aligned(rows: Rows) -> str:

@@ -82,6 +82,65 @@ def test_one_font_throughout_with_line_numbers():
     assert [section.role for section in paper.sections] == ["introduction", "method"]
 
 
+LONG_ABSTRACT = [
+    ABSTRACT,
+    "It holds in every season and for all of the winds that we saw.",
+    "It fails in the open sea.",
+]
+
+
+def front_pages():
+    """First pages as different publishers set them, each with the same paper."""
+    abstract, lines = textwrap.wrap(" ".join(LONG_ABSTRACT), 70), textwrap.wrap(" ".join(BODY), 55)
+    top = [(72, 70, "Tides", "Helvetica-Bold", 26), (72, 110, "Tides of the Small Bays", "Helvetica", 17)]
+    top += [(72, 135, "Ann Example, Bo Sample", "Helvetica-Bold", 11)]
+    body = column(72, 316, lines[:36]) + column(320, 300, lines[36:72])
+    funding = column(
+        72,
+        160,
+        [
+            "Funding: The work was paid for by the",
+            "people of the bays, who had no say in",
+            "how it was done or in what we wrote.",
+        ],
+        size=7,
+    )
+    return {
+        "spaced heading beside keywords": [
+            *top,
+            *column(72, 190, ["Keywords:", "Tides", "Bays"], size=8),
+            (230, 170, "a b s t r a c t", "Times-Roman", 9),
+            *column(230, 190, abstract, size=9),
+            (72, 300, "1. Introduction", "Times-Bold", 10),
+            *body,
+        ],
+        "sidebar and unmarked abstract": [
+            *top,
+            (72, 150, "OPEN ACCESS", "Helvetica-Bold", 8),
+            *funding,
+            *column(230, 190, abstract, "Helvetica", 10.6),
+            (72, 300, "1 | INTRODUCTION", "Helvetica-Bold", 11),
+            *body,
+        ],
+        "bold abstract and no heading": [*top, *column(72, 190, abstract, "Helvetica-Bold", 9), *body],
+        "run-in abstract": [
+            *top,
+            *column(72, 190, ["Abstract—" + abstract[0], *abstract[1:]], "Times-Bold", 9),
+            (72, 250, "Index Terms—tides, bays, rules for the height of water", "Times-Bold", 9),
+            (140, 300, "I. INTRODUCTION", "Times-Roman", 10),
+            *body,
+        ],
+    }, column(72, 90, lines[72:])
+
+
+@pytest.mark.parametrize("layout", front_pages()[0])
+def test_publishers_first_pages(layout):
+    first, second = front_pages()
+    (paper,) = read(draw([first[layout], second]))
+    assert (paper.title, paper.abstract) == ("Tides of the Small Bays", " ".join(LONG_ABSTRACT))
+    assert texts(paper) == [*LONG_ABSTRACT, *BODY]
+
+
 def test_broken_words_and_raised_marks():
     lines = ["Many of the models that are now in use for the summa-", "rization of long papers rely on layers of self-"]
     page = [*column(72, 200, [*lines, "attention."]), (110, 220, "12", "Times-Roman", 6)]

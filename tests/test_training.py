@@ -203,6 +203,15 @@ def test_the_int8_encoder_agrees_with_sentence_transformers(tiny_bert):
     assert (encoders[0].encode(sentences, store=True) == fast).all()
 
 
+def test_the_int8_encoder_leaves_torch_its_threads(tiny_bert):
+    threads = torch.get_num_threads()
+    torch.set_num_threads(2)
+    SentenceEncoder(Runtime(device="cpu"), tiny_bert, option="", max_tokens=32, backend="auto").encode(["a"])
+    found = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    assert found == 2
+
+
 def test_the_classifier_learns_from_labelled_sentences(tiny_bert, tmp_path, cli):
     sentences = [(record(n)["abstractText"].split(". ")[label], label) for n in range(10) for label in (0, 1)]
     (tmp_path / "train.tsv").write_text("".join(f"{text}. _\t{label}\n" for text, label in sentences))
@@ -224,6 +233,19 @@ def test_the_classifier_learns_from_labelled_sentences(tiny_bert, tmp_path, cli)
         [0, 1, 2, 2],
         [0, 0, 1, 1, 2, 2, 2],
     ]
+
+
+def test_the_papers_classifier_recipe_trains_all_weights(tiny_bert, tmp_path):
+    (tmp_path / "train.tsv").write_text("It is old. `\t0\nWe add more. @\t1\nWe test it. _\t1\n")
+    options = {"extractor.model": tiny_bert, "train.steps": 1}
+    run = train(
+        "hayashi-classifier", dataset="labels", data=tmp_path / "train.tsv", output=tmp_path / "a", options=options
+    )
+    assert "encoder.embeddings.word_embeddings.weight" in run.tensors()
+    pipeline = Pipeline.load(
+        "hayashi-classifier", options={"extractor.model": tiny_bert, "extractor.checkpoint": run.folder}
+    )
+    assert next(pipeline.summarize(read(EXAMPLE_PAPER))).summaries["context"]
 
 
 def test_the_abstract_is_mostly_hidden_when_the_target_is_cut_from_it():

@@ -28,6 +28,7 @@ from toolkit.core import (
 
 from .adapters import TuningOptions, apply_weights, make_trainable
 from .decoding import FastDecoder, Search, TorchDecoder
+from .quoting import own_words
 from .supervision import AbstractOptions, training_papers, training_references
 from .targets import fit_target, typical_first
 
@@ -59,7 +60,7 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
 class Seq2Seq(Generator, Trainable):
     Options = Seq2SeqOptions
     options: Seq2SeqOptions
-    learned = ("model", "lora_rank", "source_tokens", "max_tokens", "title")
+    learned = ("model", "lora_rank", "source_tokens", "max_tokens", "min_tokens", "title")
     _decoder: FastDecoder | TorchDecoder
 
     @abstractmethod
@@ -145,7 +146,7 @@ class Seq2Seq(Generator, Trainable):
                 if not found:
                     why = "The model finished no sentence" if texts else "The paper is too short to rewrite"
                     warnings[index].append(f"{why}, so its own words are given.")
-                    found = [Candidate(_own_words(extract, view))]
+                    found = [Candidate(" ".join(own_words(extract, view)))]
                 candidates[index][view] = found
         return [Draft(e, found, tuple(notes)) for e, found, notes in zip(extracts, candidates, warnings, strict=True)]
 
@@ -215,8 +216,3 @@ def whole_sentences(text: str) -> str:
     while sentences and not ends_sentence(sentences[-1]):
         sentences.pop()
     return " ".join(dict.fromkeys(sentences))
-
-
-def _own_words(extract: Extract, view: str) -> str:
-    words = " ".join(sentence.text for sentence in extract.select(view, budget=60, whole=True)).split()
-    return " ".join(words) if len(words) <= 150 else " ".join(words[:150]).rstrip(",;:") + "..."

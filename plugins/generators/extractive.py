@@ -1,6 +1,5 @@
 """The paper's own best sentences as its summary."""
 
-import re
 from collections.abc import Sequence
 
 from pydantic import Field
@@ -8,9 +7,8 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Candidate, Draft, Extract, Generator, Request
 
+from .._shared.quoting import LONGEST_QUOTE, shortened
 from .._shared.voice import third_person
-
-_MAX_WORDS = 200  # of one sentence
 
 
 class Extractive(Generator):
@@ -25,9 +23,9 @@ class Extractive(Generator):
         drafts = []
         for extract in extracts:
             chosen = {view: self._choose(extract, view) for view in request.views}
-            cut = any(len(text.split()) > _MAX_WORDS for texts in chosen.values() for text in texts)
+            cut = any(len(text.split()) > LONGEST_QUOTE for texts in chosen.values() for text in texts)
             candidates = {view: [Candidate(" ".join(map(self._wording, texts)))] for view, texts in chosen.items()}
-            drafts.append(Draft(extract, candidates, (f"A sentence was cut to {_MAX_WORDS} words.",) if cut else ()))
+            drafts.append(Draft(extract, candidates, (f"A sentence was cut to {LONGEST_QUOTE} words.",) if cut else ()))
         return drafts
 
     def _choose(self, extract: Extract, view: str) -> list[str]:
@@ -38,6 +36,4 @@ class Extractive(Generator):
         return [sentence.text for sentence in chosen]
 
     def _wording(self, text: str) -> str:
-        if len(words := re.findall(r"\S+", text)) > _MAX_WORDS:
-            text = " ".join(words[:_MAX_WORDS]).rstrip(",;:") + "..."
-        return third_person(text) if self.options.third_person else text
+        return third_person(shortened(text)) if self.options.third_person else shortened(text)

@@ -9,10 +9,11 @@ from toolkit import core
 from toolkit.core import Candidate, Draft, Evidence, Refiner, Request, ends_sentence, split_sentences
 
 from .._shared.claims import objection
+from .._shared.quoting import own_words
 from .._shared.support import SupportIndex, claim_terms
 from .._shared.voice import third_person
 
-_LONGEST_QUOTE = 80  # words
+_LONGEST_REPLACEMENT = 80  # words
 
 
 class Guard(Refiner):
@@ -67,11 +68,11 @@ class Guard(Refiner):
                     sentence=third_person(source.text) if reported else source.text, support=1.0, sources=(source,)
                 )
                 for source in claim.sources[: 2 * (claim.support > 0.25)]
-                if ends_sentence(source.text) and len(source.text.split()) <= _LONGEST_QUOTE
+                if ends_sentence(source.text) and len(source.text.split()) <= _LONGEST_REPLACEMENT
             ]
             kept += [each for each in versions + quotes if not _repeats(each, sound + kept)][:1]
         if not kept:
-            kept = [index.evidence(each.text) for each in draft.extract.select(view, budget=60, whole=True)]
+            kept = [index.evidence(text) for text in own_words(draft.extract, view)]
         return Candidate(" ".join(each.sentence for each in kept), best.score, tuple(kept)), reasons
 
 

@@ -59,15 +59,16 @@ def _with_front_sorted(parts: list[Part], body: Body) -> list[Part]:
     if any(part.role == "abstract" for part in rest[:4]):
         return [Part(), *rest]
     prose = [block for block in front.blocks if _reads_as_text(block.text)]
-    plain = [block for block in front.blocks if body.is_size(block.first) and not body.stands_out(block.first)]
-    plain = [block for block in plain if block in prose or (prose and block.top > prose[0].top) or not prose]
-    introduced = bool(rest) and rest[0].role == "introduction"
-    first = next((block for block in prose if len(block.lines) >= 3), prose[0] if prose and introduced else None)
-    if first and (introduced or first not in plain):
-        abstract = [block for block in prose if block.first.font.size == first.first.font.size]
-        abstract = abstract if introduced else [block for block in abstract if block not in plain]
-        return [Part(), Part("Abstract", blocks=abstract), Part(blocks=[] if introduced else plain), *rest]
-    return [Part(blocks=plain), *rest]
+    after_names = front.blocks[front.blocks.index(prose[0]) :] if prose else front.blocks
+    plain = [block for block in after_names if body.is_size(block.first) and not body.stands_out(block.first)]
+    introduced = bool(rest) and rest[0].role in ("introduction", "background")
+    # Sidebars are set smaller than the abstract.
+    candidates = prose if introduced else [each for each in prose if each not in plain and len(each.lines) >= 3]
+    size = max(((len(each.lines) >= 3, each.first.size) for each in candidates), default=(False, 0))[1]
+    if size < 0.8 * body.font.size:
+        return [Part(blocks=plain), *rest]
+    abstract = Part("Abstract", blocks=[each for each in candidates if each.first.size == size])
+    return [Part(), abstract, Part(blocks=[] if introduced else plain), *rest]
 
 
 def _reads_as_text(text: str) -> bool:
@@ -82,7 +83,7 @@ def _reads_as_text(text: str) -> bool:
 
 
 def _levels(parts: Sequence[Part]) -> list[int | None]:
-    """Level 1 is the style of "Introduction", "References" and their like, or anything larger."""
+    """Level 1 is the style of "Introduction", "Results" and their like, or anything larger."""
 
     def style(part: Part) -> tuple[float, bool, bool, bool]:
         assert part.line
@@ -91,11 +92,4 @@ def _levels(parts: Sequence[Part]) -> list[int | None]:
     headed = [part for part in parts if part.line]
     main = [style(part) for part in headed if part.role in ("introduction", "results", "discussion", "conclusion")]
     top = max(main or map(style, headed), default=None)
-    return [
-        None
-        if not (part.line and top)
-        else 1
-        if style(part) >= top or part.role in ("references", "boilerplate")
-        else 2
-        for part in parts
-    ]
+    return [(1 if style(part) >= top else 2) if part.line and top else None for part in parts]

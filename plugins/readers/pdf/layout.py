@@ -43,10 +43,11 @@ class Block:
         self.first, self.last = lines[0], lines[-1]
         self.left, self.right = min(line.left for line in lines), max(line.right for line in lines)
         self.top, self.bottom = self.first.y - 0.7 * self.first.size, self.last.y
+        self.reach = (self.left, self.right)  # the width that counts for the reading order
         self.text = " ".join(line.text for line in lines)
 
     def overlaps(self, other: "Block") -> bool:
-        return min(self.right, other.right) - max(self.left, other.left) > 1
+        return min(self.reach[1], other.reach[1]) - max(self.reach[0], other.reach[0]) > 1
 
 
 def measure_body(pages: Sequence[list[Line]]) -> Body:
@@ -111,11 +112,15 @@ def page_blocks(lines: list[Line], body: Body) -> list[Block]:
             groups.append([line])
             open_groups.append(groups[-1])
     blocks = [Block(group) for group in groups]
-    blocks = [block for block in blocks if re.search(r"[^\W\d_]{2}", block.text)]
+    blocks = [block for block in blocks if re.search(r"[^\W\d_]{2}|\d[)\]]\.$", block.text)]
     blocks = sorted(blocks, key=lambda block: -len(block.text))[:_MOST_BLOCKS]
-    for block in blocks:
+    for block in sorted(blocks, key=lambda block: -block.top):
+        # A heading is as wide as the text under it, or it would seem to stand beside what is above that text.
+        under = [each for each in blocks if each.overlaps(block) and 0 < each.top - block.bottom < 2 * body.leading]
+        if len(block.lines) <= 2 and len(under) == 1:
+            block.reach = (min(block.left, under[0].reach[0]), max(block.right, under[0].reach[1]))
         if heading_role(block.text) == "references" and _spans_columns(block, blocks, body):
-            block.right = max(each.right for each in blocks)
+            block.reach = (block.left, max(each.right for each in blocks))
     return _in_order(blocks)
 
 

@@ -133,6 +133,8 @@ def _line(words: list[Word], page: int) -> Line:
         spaced = bool(text) and gap > word.space
         gaps += [gap] * spaced
         text += " " * spaced + word.text
+    if re.fullmatch(r"(?:[A-Za-z] {1,2}){4,}[A-Za-z]", text):  # a heading with spaced letters
+        text = text.replace(" ", "")
     alike = sum(count for each, count in weights.items() if (each.bold, each.italic) == (font.bold, font.italic))
     return Line(
         text=_with_accents(text),

@@ -16,6 +16,7 @@ _NOT_HEADING = re.compile(
 )
 _ENTRY = re.compile(r"\[?\d{1,3}[.\]] ?[A-Z]")
 _YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?[.,;)]")
+_KEYWORDS = re.compile(r"(?:Key ?[Ww]ords|KEY ?WORDS|Index Terms|CCS Concepts)\b")
 _BACK_MATTER = ("references", "boilerplate")
 _STRUCTURED = re.compile(r"(?:Background|Objectives?|Purpose|Aims?|Methods?|Results?|Findings|Conclusions?|Signific)")
 
@@ -49,6 +50,8 @@ def _is_prose(block: Block, body: Body) -> bool:
         return True
     if len(block.lines) >= 3 and len(words) >= 4.5 * len(block.lines):
         return lower > 0.5
+    if len(block.lines) == 1 and body.is_flush(block.first) and ends_sentence(block.text):
+        return True  # the last line of a paragraph, alone at the top of a column
     ending = ends_sentence(block.text) or block.text.endswith(":") or (lower > 0.6 and len(words) > 3)
     return body.is_flush(block.first, indent=3) and wordiness(block.text) > 0.4 and ending
 
@@ -64,8 +67,7 @@ def _is_reference_list(block: Block) -> bool:
 
 
 def _heading_text(block: Block) -> str:
-    text = re.sub(r"[\x02\ufffe] ?", "", block.text)
-    return text.replace(" ", "") if re.fullmatch(r"(?:[A-Za-z] ){4,}[A-Za-z]", text) else text
+    return re.sub(r"[\x02\ufffe] ?|(?<=\d )\| ", "", block.text)
 
 
 def _is_heading(block: Block, following: Sequence[Block], body: Body) -> bool:
@@ -78,11 +80,11 @@ def _is_heading(block: Block, following: Sequence[Block], body: Body) -> bool:
     other_face = line.uniform and line.font.name[:5] != body.font.name[:5]
     styled = all(map(body.stands_out, block.lines)) or capitals or (other_face and not text.endswith("."))
     numbered = bool(_NUMBERED.match(text))
-    if role in ("abstract", "references") and (styled or text[0].isupper()) and not text.endswith("."):
+    if role in ("abstract", "references") and not text.endswith("."):
         return True
     if wordiness(text) < 0.45 or text.endswith((",", ";")) or words[0].islower() or _NOT_HEADING.match(text):
         return False
-    if any(each.tabular for each in block.lines):
+    if any(each.tabular for each in block.lines) and not (numbered and styled and role != "other"):
         return False
     if not styled:
         plain = (numbered and len(words) < 9) or (role != "other" and len(words) < 4)
@@ -124,9 +126,7 @@ def _split_headings(blocks: Sequence[Block], body: Body) -> Iterator[Block]:
             short = line.width < 0.75 * body.width and not line.text.endswith((".", ",", ":", ";"))
             named = len(line.text.split()) <= 3 and line.text[0].isupper() and heading_role(line.text) != "other"
             free = index == start or ends_sentence(block.lines[index - 1].text)
-            opens = (bool(_NUMBERED.match(line.text)) and line.text[1] != " ") or (
-                line.text[0].isdigit() and bool(_NUMBERED.match(line.text))
-            )
+            opens = bool(_NUMBERED.match(line.text)) and not re.match("[A-H] ", line.text)
             after = block.lines[index + 1] if index + 1 < len(block.lines) else None
             if index > start and opens and body.stands_out(line) and body.stands_out(block.lines[start]) and index < 3:
                 yield Block(block.lines[start:index])
@@ -139,14 +139,12 @@ def _split_headings(blocks: Sequence[Block], body: Body) -> Iterator[Block]:
         yield Block(block.lines[start:])
 
 
-def _run_in_heading(block: Block) -> str:
-    """ "Abstract", "Acknowledgments" and the like, at the start of their own paragraph."""
-    line = block.first
-    label = INLINE_ABSTRACT.match(line.text) or re.match(r"(?:Key ?words|KEY ?WORDS|Index Terms)\b", line.text)
-    if label and line.page <= 3:
+def _run_in_label(line: Line) -> str:
+    """A word such as "Abstract", "Keywords" or "Funding" that opens its own paragraph."""
+    if line.page <= 3 and (label := INLINE_ABSTRACT.match(line.text) or _KEYWORDS.match(line.text)):
         return label[0]
     lead = line.text[: line.lead]
-    return lead if lead and heading_role(lead) in _BACK_MATTER else ""
+    return lead if heading_role(lead) in _BACK_MATTER else ""
 
 
 def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
@@ -156,9 +154,11 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
     for index, block in enumerate(blocks):
         part, line = parts[-1], block.first
         in_front = len(parts) == 1 and line.page == blocks[0].first.page
-        if label := _run_in_heading(block):
-            line.text, line.lead = line.text[len(label) :].strip() or " ", 0
-            parts.append(Part(label.strip(" .:—–-"), line, [Block(block.lines)], line.size))
+        if label := _run_in_label(line):
+            # Other labelled paragraphs are dropped by themselves: in a sidebar, they interrupt a section that goes on.
+            if heading_role(heading := label.strip(" .:—–-")) in ("abstract", "references"):
+                line.text, line.lead = line.text[len(label) :].strip() or " ", 0
+                parts.append(Part(heading, line, [Block(block.lines)], line.size))
         elif _is_heading(block, blocks[index + 1 : index + 4], body) and _may_follow(block, parts, in_front):
             parts.append(Part(_heading_text(block), line))
         elif in_front:
@@ -168,8 +168,7 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
             if not part.blocks and (long or part.role == "abstract") and line.size > 0.78 * body.font.size:
                 part.size = line.size
             set_apart = part.size is not None and abs(part.size - body.font.size) > 0.045 * body.font.size
-            aside = part.role == "abstract" or (part.role == "boilerplate" and line.page <= 2)
-            if aside and set_apart and body.is_size(line) and long:
+            if part.role == "abstract" and set_apart and body.is_size(line) and long:
                 parts.append(Part(blocks=[block]))  # the body begins, with no heading
             elif body.is_size(line) or (part.size and abs(line.size - part.size) < 0.3):
                 part.blocks.append(block)
@@ -179,6 +178,8 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
 def _may_follow(block: Block, parts: list[Part], in_front: bool) -> bool:
     text, last = _heading_text(block), parts[-1]
     role, numbered = heading_role(text), bool(_NUMBERED.match(text))
+    if role == "boilerplate" and block.first.page <= 2 and (in_front or last.role == "abstract"):
+        return False  # a sidebar
     if in_front:  # names and addresses stand out too
         return (role != "other" and len(text.split()) < 6) or (numbered and text[0] in "1I" and "," not in text)
     if last.role == "abstract" and last.line and _STRUCTURED.match(text) and block.first.size < last.line.size - 0.3:
