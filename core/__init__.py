@@ -33,7 +33,7 @@ from ._interfaces import (
     TrainingPair,
 )
 from ._oracle import Overlap
-from ._paper import Paper, PlacedSentence, RawSection, Section, Sentence
+from ._paper import MAX_TEXT, Paper, PlacedSentence, RawSection, Section, Sentence
 from ._pipeline import Pipeline
 from ._plugin import Options, Plugin
 from ._prose import is_caption
@@ -54,6 +54,7 @@ logging.getLogger("toolkit").addHandler(logging.NullHandler())
 
 __all__ = [
     "EXAMPLE_PAPER",
+    "MAX_TEXT",
     "ROLES",
     "BuildReport",
     "BuildRequest",

@@ -132,6 +132,7 @@ class Metric(Plugin, ABC):
     """`headline` names the values that tables show; by default they show all."""
 
     higher_is_better: ClassVar[bool] = True
+    needs_references: ClassVar[bool] = True
     headline: ClassVar[tuple[str, ...]] = ()
 
     @abstractmethod

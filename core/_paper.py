@@ -9,11 +9,13 @@ from functools import cached_property
 from typing import Any, Self
 
 from ._cleaning import clean, normalize
+from ._errors import InputError
 from ._files import check_format
 from ._prose import prose_sentences
 from ._roles import assign_roles, outline_depths
 from ._sentences import split_sentences
 
+MAX_TEXT = 16 * 2**20  # characters; a long thesis has one million
 _DETAILS = ("source", "field", "authors", "year", "doi", "arxiv_id")
 
 
@@ -118,6 +120,9 @@ class Paper:
         Reference lists and boilerplate are dropped. Without a `paper_id` the paper gets a hash of its text.
         """
         raw = list(sections)
+        texts = [abstract, *(section.text for section in raw)]
+        if sum(len(text) if isinstance(text, str) else sum(len(part) for part, _ in text) for text in texts) > MAX_TEXT:
+            raise InputError(f"its text is over the limit of {MAX_TEXT >> 20} MB.")
         headings = [clean(section.heading) for section in raw]
         outline = [(heading, section.level) for heading, section in zip(headings, raw, strict=True)]
         roles, depths = assign_roles(outline), outline_depths(outline)

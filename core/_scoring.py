@@ -78,14 +78,16 @@ class Task:
         if repeated := [paper_id for paper_id, count in ids.items() if count > 1]:
             raise InputError(f"{data}: paper ids are repeated: {some(repeated)}.")
         offered = dict.fromkeys(view for each in self.examples for view, texts in each.references.items() if any(texts))
-        if names and not offered:
+        needed = any(metric.needs_references for metric in self.metrics)
+        if needed and not offered:
             raise InputError(
                 f"{data}: it has no references to score against. For MuP's test file, see `toolkit submit`."
             )
         for view in views or ():
-            if names and view not in offered:
+            if needed and view not in offered:
                 raise unknown("view", view, offered)
-        self.views = tuple(dict.fromkeys(views or offered))
+        self.views = tuple(dict.fromkeys(views or offered or ["summary"]))
+        self._referenced = self.views if needed else ()
         digest = cache_key(sorted((each.paper.paper_id, each.references) for each in self.examples))[:12]
         origins = [f"references:{origin}" for origin in sorted({each.origin for each in self.examples} - {""})]
         self.signature = "|".join(
@@ -111,7 +113,7 @@ class Task:
         weights: list[dict[str, float]] = [{} for _ in predictions]
         notes: Counter[str] = Counter()
         for example in self.examples:
-            for view in self.views:
+            for view in self._referenced:
                 if not any(text.strip() for text in example.references.get(view, ())):
                     notes[f"no reference for the view '{view}', so not scored on it"] += 1
         for metric in self.metrics:

@@ -72,18 +72,20 @@ class Source:
         except InputError:
             return ""
 
-    def data(self) -> bytes:
+    def data(self, limit: int | None = None) -> bytes:
+        """All the bytes. `limit` lowers the usual limit on their number."""
+        limit = min(limit or MAX_BYTES, MAX_BYTES)
         chunks, size = [], 0
         with self.open() as stream:
             while chunk := stream.read(2**22):
                 chunks.append(chunk)
-                if (size := size + len(chunk)) > MAX_BYTES:
-                    raise InputError(f"larger than the limit of {MAX_BYTES >> 20} MB for one document.")
+                if (size := size + len(chunk)) > limit:
+                    raise InputError(f"larger than the limit of {limit >> 20} MB for one document of its kind.")
         return b"".join(chunks)
 
-    def text(self) -> str:
+    def text(self, limit: int | None = None) -> str:
         """All the text, with "\\n" for every line end."""
-        text = self.data().decode(detect_encoding(self.head), STRAY_BYTES)
+        text = self.data(limit).decode(detect_encoding(self.head), STRAY_BYTES)
         return _plain(text)
 
     def lines(self) -> Iterator[str]:

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from samples import record, write_jsonl
 
-from toolkit.core import Runtime, compare, score
+from toolkit.core import ConfigError, Runtime, compare, score
 from toolkit.core._statistics import bootstrap_means, fleiss_kappa, holm, interval, permutation_p_values
 from toolkit.plugins.extractors.abstract import Abstract
 from toolkit.plugins.extractors.lead import Lead
@@ -57,6 +57,13 @@ def test_predictions_over_other_papers_are_refused_by_name(cli, mup, perfect, tm
     for result in (cli("score", path, *data), cli("compare", *data, *both)):
         assert result.code == 2 and words in result.err and "p.jsonl" in result.err
     assert not (tmp_path / "out").exists()
+
+
+def test_a_metric_that_needs_no_references_scores_any_views(mup, tmp_path):
+    arguments = {"dataset": "mup", "data": mup, "output": tmp_path, "views": ["contribution", "context"]}
+    assert compare(["lead"], metrics=["disentanglement"], **arguments)["systems"][0]["scores"]["disentanglement1"] == 0
+    with pytest.raises(ConfigError, match="unknown view 'contribution'"):
+        compare(["lead"], **arguments)
 
 
 def test_compare(cli, mup, perfect, tmp_path):

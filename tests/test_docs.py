@@ -16,7 +16,7 @@ def test_the_plugin_example(tmp_path, cli):
     (tmp_path / "short.py").write_text(code("plugins.md", "python"))
     (tmp_path / "mine.toml").write_text(code("plugins.md", "toml"))
     (row,) = cli("run", "--registry", tmp_path / "mine.toml", "--pipeline", "short", "--format", "jsonl").rows
-    assert 10 in [len(each["sentence"].split()) for each in row["evidence"]["summary"]]
+    assert max(len(each["sentence"].split()) for each in row["evidence"]["summary"]) < 15
 
 
 @pytest.mark.shipped

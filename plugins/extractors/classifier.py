@@ -1,5 +1,6 @@
 """The contribution-sentence classifier of Hayashi et al.: one sentence, and a marker for its third of the text."""
 
+import math
 from collections.abc import Sequence
 from typing import Literal
 
@@ -39,6 +40,7 @@ class Classifier(Extractor, Trainable):
         pooling: Literal["mean", "first"] = "mean"
         max_tokens: int = Field(128, gt=8)
         lowercase: bool | None = Field(None, description="for a model with no tokenizer config, such as SciBERT")
+        roles: tuple[str, ...] = Field((), description="score only sections of these roles, if a paper has any")
 
     options: Options
     learned = ("model", "lora_rank", "pooling", "max_tokens", "lowercase")
@@ -79,13 +81,18 @@ class Classifier(Extractor, Trainable):
     def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:
         extracts = []
         for paper in papers:
+            roles = {part.role for part in paper.parts}
+            roles = roles & set(self.options.roles) or roles
             sentences = [
                 (sentence.text, third(index, len(part.sentences)))
                 for part in paper.parts
+                if part.role in roles
                 for index, sentence in enumerate(part.sentences)
             ]
-            new = self.probabilities(sentences)
-            scores = {view: [1 - p for p in new] if view == "context" else new for view in request.views}
+            chances = iter(self.probabilities(sentences))
+            new = [next(chances) if sentence.role in roles else -math.inf for sentence in paper.sentences]
+            old = [1 - chance if chance >= 0 else chance for chance in new]
+            scores = {view: old if view == "context" else new for view in request.views}
             extracts.append(Extract(paper, scores))
         return extracts
 

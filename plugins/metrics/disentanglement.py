@@ -11,6 +11,7 @@ from .._shared.views import written
 class Disentanglement(RougeMetric):
     """An empty summary shares nothing with the other, but earns 0 and not 100."""
 
+    needs_references = False
     headline = ("disentanglement1",)
 
     def score(self, predictions: Sequence[Prediction], request: Request) -> list[Measures]:

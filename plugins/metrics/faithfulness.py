@@ -24,6 +24,7 @@ class Faithfulness(Metric):
         threshold: float = Field(0.5, gt=0, lt=1)
 
     options: Options
+    needs_references = False
     headline = ("faithfulness",)
 
     def signature(self) -> str:
@@ -44,12 +45,14 @@ class Faithfulness(Metric):
         results = []
         for prediction in predictions:
             by_view = {}
-            for view in request.views:
+            # With no references to say which views count, all that were written do.
+            views = request.views if set(request.views) & set(prediction.summaries) else tuple(prediction.summaries)
+            for view in views:
                 verdicts = self._entailed(prediction.example.paper, split_sentences(written(prediction, view))) or [
                     False
                 ]
                 by_view[view] = ({"faithfulness": 100 * sum(verdicts) / len(verdicts)}, len(verdicts))
-            results.append(across_views(by_view, request))
+            results.append(across_views(by_view, Request(views=views)))
         return results
 
     def _entailed(self, paper: Paper, claims: list[str]) -> list[bool]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from toolkit.core import Paper, Reader, Source, heading_role
+from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role
 
 from .._shared.front_matter import Block, assemble
 from .._shared.hyphens import Dehyphenator
@@ -32,7 +32,7 @@ class Markdown(Reader):
         return 0.3 if headed else 0
 
     def read(self, source: Source) -> Iterator[Paper]:
-        text, title = source.text().lstrip("\n"), ""
+        text, title = source.text(MAX_TEXT).lstrip("\n"), ""
         blocks = [Block()]
         if front := _FRONT_MATTER.match(text):
             fields = dict(re.findall(r"^(title|abstract): *[\"']?(\w.*?)[\"']?$", front[1], re.M))

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from toolkit.core import InputError, Paper, Reader, Source
+from toolkit.core import MAX_TEXT, InputError, Paper, Reader, Source
 
 from .._shared.plain_text import parse_text
 
@@ -26,4 +26,4 @@ class Text(Reader):
             raise InputError(getattr(failure, "message", "it holds no papers."))
         if source.suffix in _NOT_TEXT:
             raise InputError(f"it is named {source.suffix} but is not in that format. For plain text, name it .txt.")
-        yield parse_text(source.text())
+        yield parse_text(source.text(MAX_TEXT))

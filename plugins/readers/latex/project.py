@@ -8,10 +8,9 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 
-from toolkit.core import InputError, Source
+from toolkit.core import MAX_TEXT, InputError, Source
 
 MAX_MEMBERS = 10_000
-MAX_TEX_BYTES = 64 * 2**20
 
 
 def is_archive(source: Source) -> bool:
@@ -26,7 +25,7 @@ def is_main(text: str) -> bool:
 
 class Folder:
     def __init__(self, source: Source) -> None:
-        self.main = source.text()
+        self.main = source.text(MAX_TEXT)
         self._root = source.path.resolve().parent if source.path else None
 
     def find(self, name: str) -> str | None:
@@ -36,7 +35,7 @@ class Folder:
             try:
                 path = (self._root / candidate).resolve()
                 if path.is_relative_to(self._root) and path.is_file():
-                    return Source(path).text()
+                    return Source(path).text(MAX_TEXT)
             except (OSError, RuntimeError, ValueError):  # a loop of links, or a name that cannot be a path
                 return None
         return None
@@ -48,9 +47,9 @@ class Archive:
         total = 0
         try:
             for count, (name, data) in enumerate(_members(source.data()), 1):
-                if count > MAX_MEMBERS or (total := total + len(data)) > MAX_TEX_BYTES:
+                if count > MAX_MEMBERS or (total := total + len(data)) > MAX_TEXT:
                     raise InputError(
-                        f"the archive is over the limit of {MAX_MEMBERS:,} files or 64 MB of LaTeX, unpacked."
+                        f"the archive is over the limit of {MAX_MEMBERS:,} files or {MAX_TEXT >> 20} MB of TeX."
                     )
                 name = posixpath.normpath(name)
                 if data and not name.startswith(("/", "../")) and not posixpath.basename(name).startswith("."):
@@ -79,12 +78,12 @@ def _members(data: bytes) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             for entry in archive.infolist():
                 with archive.open(entry) as file:
-                    yield entry.filename, file.read(MAX_TEX_BYTES + 1) if _is_tex(entry.filename) else b""
+                    yield entry.filename, file.read(MAX_TEXT + 1) if _is_tex(entry.filename) else b""
         return
     with tarfile.open(fileobj=io.BytesIO(data), mode="r:") as tar:
         for member in tar:
             stream = tar.extractfile(member) if member.isfile() and _is_tex(member.name) else None
-            yield member.name, stream.read(MAX_TEX_BYTES + 1) if stream else b""
+            yield member.name, stream.read(MAX_TEXT + 1) if stream else b""
 
 
 def _is_tex(name: str) -> bool:

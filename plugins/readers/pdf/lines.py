@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from .glyphs import Font, Page, Word
 
+_MOST_LINES = 1500  # on a page; more than this are the labels of a plot
 _MARK = re.compile(r"[\d,–−\-*∗†‡§¶⋆♠♣♦♢♡]+")
 _TAKES_MARK = re.compile(r"(?:[a-z]{3}|[A-Z]{3}s?|[^\d\s][.,;:]|\d[.,]|[)\]”’\"]|et al)$")
 _TAKES_POWER = re.compile(r"\b(?:min|mol|sin|cos|log)$")
@@ -52,7 +53,8 @@ def page_lines(page: Page) -> list[Line]:
     rows = list(_rows(_without_line_numbers(page.words)))
     starts = Counter(round(word.left) for row in rows for index, word in enumerate(row) if _opens(row, index))
     lines = (_line(part, page.number) for row in rows for part in _split_columns(row, starts))
-    return [line for line in lines if line.text and not is_garbled(line.text)]
+    legible = [line for line in lines if line.text and not is_garbled(line.text)]
+    return legible if len(legible) <= _MOST_LINES else sorted(legible, key=lambda line: -len(line.text))[:_MOST_LINES]
 
 
 def _without_line_numbers(words: list[Word]) -> list[Word]:
