@@ -35,6 +35,9 @@ $(VENV)/.ready-dev: $(VENV)/.ready
 CLASSIFIER := --set builder.classifier=$(RUNS)/classifier
 # glibc would hand every large tensor back to the system, and fault it in again at the next step.
 REUSE_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000
+# These do not affect training. The checkpoint stores them as its defaults for decoding.
+WORDING := --set generator.min_tokens.contribution=64 --set generator.min_tokens.summary=96 \
+	--set generator.third_person=summary --set generator.impersonal=context
 EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
 	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
 
@@ -58,4 +61,4 @@ $(RUNS)/gat-no-graph/checkpoint.json: $(RUNS)/gat/checkpoint.json
 	$(BIN)/toolkit train --pipeline gat --set extractor.graph=false $(EXAMPLES) -o $(@D)
 
 $(RUNS)/cc/checkpoint.json: $(RUNS)/gat/checkpoint.json
-	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(EXAMPLES) -o $(@D)
+	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(WORDING) $(EXAMPLES) -o $(@D)

@@ -25,9 +25,8 @@ def main(data: str, count: str = "10") -> None:
     ours = [row.values["bertscore"] / 100 for row in metric.score(predictions, Request(views=("summary",)))]
     folder = metric.runtime.model_folder(metric.options.model, option="bertscore.model")
     theirs = bert_score.score(texts, golds, model_type=str(folder), num_layers=metric.options.layer, batch_size=2)[2]
-    print(
-        f"{len(ours)} pairs: greatest difference {max(abs(a - b) for a, b in zip(ours, theirs.tolist(), strict=True)):.1e}"
-    )
+    gap = max(abs(a - b) for a, b in zip(ours, theirs.tolist(), strict=True))
+    print(f"{len(ours)} pairs: greatest difference {gap:.1e}")
 
 
 if __name__ == "__main__":

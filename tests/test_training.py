@@ -71,10 +71,17 @@ def test_ctranslate2_decodes_as_torch_does(tiny_cc, mup, beams):
 
 
 def test_a_cut_off_text_ends_on_a_whole_sentence(tiny_cc, mup):
-    assert whole_sentences("We propose X. It improves the") == "We propose X."
-    assert whole_sentences("We propose X. We propose X. It is in Fig.") == "We propose X."
+    assert whole_sentences("We propose X. It improves the") == ["We propose X."]
+    assert whole_sentences("We propose X. We propose X. It is in Fig.") == ["We propose X."]
     summary = next(cc(tiny_cc, max_tokens=8).summarize(read(mup)))
-    assert summary.summaries["summary"].startswith("People have long") and "finished no sentence" in summary.warnings[0]
+    assert summary.summaries["summary"].startswith("People have long") and "finished no" in summary.warnings[0]
+
+
+def test_a_views_voice(tiny_cc):
+    text = "Tides rise. We propose a rule, and our rule holds."
+    assert cc(tiny_cc, impersonal="summary").generator._finished(text, "summary") == "Tides rise."
+    reported = cc(tiny_cc, third_person="summary").generator._finished(text, "summary")
+    assert reported == "Tides rise. The authors propose a rule, and their rule holds."
 
 
 def test_a_sentence_longer_than_the_models_limit(tiny_cc):

@@ -31,6 +31,7 @@ from .decoding import FastDecoder, Search, TorchDecoder
 from .quoting import own_words
 from .supervision import AbstractOptions, training_papers, training_references
 from .targets import fit_target, typical_first
+from .voice import is_personal, third_person
 
 if TYPE_CHECKING:
     import torch
@@ -47,9 +48,13 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
     max_tokens: int = Field(200, ge=8)
     min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
     title: bool = Field(True, description="put the title before the extract")
+    third_person: tuple[str, ...] = Field((), description="views in which 'we' is rewritten as 'the authors'")
+    impersonal: tuple[str, ...] = Field(
+        (), description="views from which sentences about the authors' work are dropped"
+    )
     references: int = Field(1, gt=0, description="how many of a view's references to train on, the most typical first")
     grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
-    beams: int = Field(4, gt=0)
+    beams: int = Field(2, gt=0)
     length_penalty: float = 1.0
     repetition_penalty: float = Field(1.0, gt=0)
     no_repeat_ngram: int = Field(4, ge=0)
@@ -60,7 +65,7 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
 class Seq2Seq(Generator, Trainable):
     Options = Seq2SeqOptions
     options: Seq2SeqOptions
-    learned = ("model", "lora_rank", "source_tokens", "max_tokens", "min_tokens", "title")
+    learned = ("model", "lora_rank", "source_tokens", "max_tokens", "min_tokens", "title", "third_person", "impersonal")
     _decoder: FastDecoder | TorchDecoder
 
     @abstractmethod
@@ -142,13 +147,20 @@ class Seq2Seq(Generator, Trainable):
             written = dict(zip(sources, decoded, strict=True))
             for index, extract in enumerate(extracts):
                 texts = [(self._decoder.tokenizer.decode(ids), score) for ids, score in written.get(index, ())]
-                found = [Candidate(whole, score) for text, score in texts if (whole := whole_sentences(text))]
+                found = [Candidate(kept, score) for text, score in texts if (kept := self._finished(text, view))]
                 if not found:
-                    why = "The model finished no sentence" if texts else "The paper is too short to rewrite"
-                    warnings[index].append(f"{why}, so its own words are given.")
-                    found = [Candidate(" ".join(own_words(extract, view)))]
+                    why = "The model finished no fitting sentence" if texts else "There is too little to rewrite"
+                    warnings[index].append(f"{why} for the {view}, so the paper's own words are given.")
+                    quotes = own_words(extract, view, impersonal=view in self.options.impersonal)
+                    found = [Candidate(" ".join(quotes))]
                 candidates[index][view] = found
         return [Draft(e, found, tuple(notes)) for e, found, notes in zip(extracts, candidates, warnings, strict=True)]
+
+    def _finished(self, text: str, view: str) -> str:
+        sentences = whole_sentences(text)
+        if view in self.options.impersonal:
+            sentences = [sentence for sentence in sentences if not is_personal(sentence)]
+        return " ".join(map(third_person, sentences) if view in self.options.third_person else sentences)
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
         self._checked_config()
@@ -210,9 +222,9 @@ class Seq2Seq(Generator, Trainable):
         return [[self._torch.tokenizer.decode(ids).strip() for ids, _ in row] for row in sampled]
 
 
-def whole_sentences(text: str) -> str:
-    """The text up to the end of its last finished sentence, without repeats."""
+def whole_sentences(text: str) -> list[str]:
+    """The sentences up to the last that is finished, without repeats."""
     sentences = split_sentences(text)
     while sentences and not ends_sentence(sentences[-1]):
         sentences.pop()
-    return " ".join(dict.fromkeys(sentences))
+    return list(dict.fromkeys(sentences))

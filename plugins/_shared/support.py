@@ -27,6 +27,7 @@ class SupportIndex:
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
         self._holders: dict[str, list[int]] = defaultdict(list)
+        self._title = _features(paper.title)
         self._exact = {sentence.text: sentence.index for sentence in reversed(paper.sentences)}
         for sentence in paper.sentences:
             for feature in _features(sentence.text):
@@ -54,6 +55,8 @@ class SupportIndex:
             covered += discount * gains[best]
             sources.append(self._passage(best))
             left = {feature: weight for feature, weight in left.items() if best not in self._holders.get(feature, ())}
+        if sources:  # an opening sentence often takes some of its words from the title
+            covered += _SOURCE_DISCOUNTS[-1] * sum(weight for feature, weight in left.items() if feature in self._title)
         return Evidence(sentence=claim, support=round(covered / total, 3) if total else 0.0, sources=tuple(sources))
 
     def _weight(self, feature: str) -> float:

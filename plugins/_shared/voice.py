@@ -7,6 +7,10 @@ OWN_WORK = re.compile(r"\b(?:we|this (?:paper|work|study|article))\b", re.I)
 _PRONOUNS = {"we": "the authors", "our": "their", "ours": "theirs", "us": "them", "ourselves": "themselves"}
 
 
+def is_personal(sentence: str) -> bool:
+    return bool(OWN_WORK.search(sentence) or re.search(r"\b[Oo]urs?\b", sentence))
+
+
 def third_person(sentence: str) -> str:
     """Only the first "we" of a sentence becomes "the authors"; later ones become "they"."""
     pronouns = dict(_PRONOUNS)

@@ -27,7 +27,7 @@ class Guard(Refiner):
 
     @property
     def candidates(self) -> int:
-        return 3 if self.options.enabled else 1
+        return 2 if self.options.enabled else 1
 
     def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
         return [self._refine(draft) if self.options.enabled else draft for draft in drafts]
@@ -57,6 +57,8 @@ class Guard(Refiner):
         spare = [index.evidence(text) for text in dict.fromkeys(s for c in others for s in split_sentences(c.text))]
         sound = [claim for claim in claims if not objects(claim)]
         reported = view == "summary" and third_person(best.text) == best.text  # quotes take on a reviewer's voice
+        # The source of a weakly supported claim may be beside the point, unless the extractor chose it too.
+        relevant = {sentence.index for sentence in draft.extract.ranked(view)[:12]}
         kept: list[Evidence] = []
         for claim in claims:
             if not objects(claim):
@@ -67,8 +69,9 @@ class Guard(Refiner):
                 Evidence(
                     sentence=third_person(source.text) if reported else source.text, support=1.0, sources=(source,)
                 )
-                for source in claim.sources[: 2 * (claim.support > 0.25)]
+                for source in claim.sources
                 if ends_sentence(source.text) and len(source.text.split()) <= _LONGEST_REPLACEMENT
+                if claim.support >= self.options.min_support or source.index in relevant
             ]
             kept += [each for each in versions + quotes if not _repeats(each, sound + kept)][:1]
         if not kept:
