@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from toolkit.core import Evidence, content_terms
 
-from .support import claim_terms
+from .support import SupportIndex, claim_terms
 
 _NUMBER = re.compile(
     r"\d+(?:[.,]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|thousand|million"
@@ -40,15 +40,18 @@ def _negated(terms: list[str]) -> set[str]:
     return {after for before, after in pairwise(terms) if before in _NEGATIONS}
 
 
-def objection(evidence: Evidence, title: str, min_support: float) -> str | None:
+def objection(evidence: Evidence, index: SupportIndex, min_support: float) -> str | None:
     """Why the claim should not stand, or None. Numbers and names must be in its sources, not just anywhere."""
     claim, sources = evidence.sentence, " ".join(source.text for source in evidence.sources)
+    title = index.paper.title
     if any(claim == source.text for source in evidence.sources):
         return None
     if _numbers(claim) - _numbers(f"{title} {sources}"):
         return "a number that its sources lack"
     said, known = claim_terms(claim), claim_terms(sources)
-    if set(claim_terms(" ".join(_NAME.findall(claim)))) - {*known, *claim_terms(title)}:
+    names = _NAME.findall(claim)
+    misspelt = any(name not in index.text for name in names if claim_terms(name))
+    if misspelt or set(claim_terms(" ".join(names))) - {*known, *claim_terms(title)}:
         return "a name that its sources lack"
     if evidence.support < min_support:
         return "weak support"

@@ -30,6 +30,7 @@ from .adapters import TuningOptions, apply_weights, make_trainable
 from .decoding import FastDecoder, Search, TorchDecoder
 from .quoting import own_words
 from .supervision import AbstractOptions, training_papers, training_references
+from .support import repeats
 from .targets import fit_target, typical_first
 from .voice import is_personal, third_person
 
@@ -57,7 +58,7 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
     beams: int = Field(2, gt=0)
     length_penalty: float = 1.0
     repetition_penalty: float = Field(1.0, gt=0)
-    no_repeat_ngram: int = Field(4, ge=0)
+    no_repeat_ngram: int = Field(12, ge=0, description="in tokens; a low value mangles names that recur")
     batch_size: int = Field(8, gt=0)
     backend: Literal["auto", "ctranslate2-float32", "torch"] = Field("auto", description="auto: int8, for BART")
 
@@ -227,4 +228,7 @@ def whole_sentences(text: str) -> list[str]:
     sentences = split_sentences(text)
     while sentences and not ends_sentence(sentences[-1]):
         sentences.pop()
-    return list(dict.fromkeys(sentences))
+    kept: list[str] = []
+    for sentence in sentences:
+        kept += [sentence] * (not any(repeats(sentence, earlier) for earlier in kept))
+    return kept

@@ -18,6 +18,12 @@ def claim_terms(text: str) -> list[str]:
     return [term for term in content_terms(text) if term not in REPORTING]
 
 
+def repeats(sentence: str, other: str) -> bool:
+    """Whether the sentence says little that the other does not."""
+    terms = set(claim_terms(sentence))
+    return len(terms & set(claim_terms(other))) >= 0.75 * len(terms)
+
+
 def _features(text: str) -> set[str]:
     terms = claim_terms(text)
     return {*terms, *map(" ".join, pairwise(terms))}
@@ -27,6 +33,7 @@ class SupportIndex:
     def __init__(self, paper: Paper) -> None:
         self.paper = paper
         self._holders: dict[str, list[int]] = defaultdict(list)
+        self.text = " ".join([paper.title, *(sentence.text for sentence in paper.sentences)])
         self._title = _features(paper.title)
         self._exact = {sentence.text: sentence.index for sentence in reversed(paper.sentences)}
         for sentence in paper.sentences:

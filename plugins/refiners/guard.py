@@ -10,7 +10,7 @@ from toolkit.core import Candidate, Draft, Evidence, Refiner, Request, ends_sent
 
 from .._shared.claims import objection
 from .._shared.quoting import own_words
-from .._shared.support import SupportIndex, claim_terms
+from .._shared.support import SupportIndex, repeats
 from .._shared.voice import third_person
 
 _LONGEST_REPLACEMENT = 80  # words
@@ -21,7 +21,7 @@ class Guard(Refiner):
 
     class Options(core.Options):
         enabled: bool = True
-        min_support: float = Field(0.7, ge=0, le=1, description="higher is safer, and closer to quoting")
+        min_support: float = Field(0.8, ge=0, le=1, description="higher is safer, and closer to quoting")
 
     options: Options
 
@@ -47,7 +47,7 @@ class Guard(Refiner):
 
     def _checked(self, draft: Draft, view: str, index: SupportIndex) -> tuple[Candidate, list[str]]:
         def objects(evidence: Evidence) -> str | None:
-            return objection(evidence, index.paper.title, self.options.min_support)
+            return objection(evidence, index, self.options.min_support)
 
         best, *others = draft.candidates[view]
         claims = [index.evidence(sentence) for sentence in split_sentences(best.text)]
@@ -80,6 +80,4 @@ class Guard(Refiner):
 
 
 def _repeats(claim: Evidence, others: Sequence[Evidence]) -> bool:
-    terms = set(claim_terms(claim.sentence))
-    same_source = any(other.sources[:1] == claim.sources[:1] for other in others)
-    return same_source or any(len(terms & set(claim_terms(other.sentence))) > 0.7 * len(terms) for other in others)
+    return any(other.sources[:1] == claim.sources[:1] or repeats(claim.sentence, other.sentence) for other in others)
