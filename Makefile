@@ -61,4 +61,5 @@ $(RUNS)/gat-no-graph/checkpoint.json: $(RUNS)/gat/checkpoint.json
 	$(BIN)/toolkit train --pipeline gat --set extractor.graph=false $(EXAMPLES) -o $(@D)
 
 $(RUNS)/cc/checkpoint.json: $(RUNS)/gat/checkpoint.json
-	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat $(WORDING) $(EXAMPLES) -o $(@D)
+	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat --set train.limit=600 \
+		$(WORDING) $(EXAMPLES) -o $(@D)

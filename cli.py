@@ -17,6 +17,7 @@ from . import __version__, core
 from .core import _listing, _output, _tables
 from .core._console import NothingDoneError, Tally, destination, parse_pairs, set_up
 from .core._errors import describe
+from .core._perspectives import MOST_PERSPECTIVES
 from .core._predictions import read_predictions
 from .core._running import run_and_write
 from .core._scoring import Task
@@ -46,6 +47,9 @@ Data = Annotated[Path, Option(metavar="PATH", help="The data set's file.")]
 Metrics = Annotated[list[str] | None, Option(metavar="NAME", help="In place of the dataset's own. Repeatable.")]
 ScoredViews = Annotated[list[str] | None, Option(metavar="NAME", help="By default all that have references.")]
 Predictions = Annotated[list[str] | None, Option(metavar="NAME=FILE", help="A system's summaries. Repeatable.")]
+Perspectives = Annotated[
+    int | None, Option(min=1, max=MOST_PERSPECTIVES, metavar="K", help="Add K summaries that stress different things.")
+]
 Seed = Annotated[int, Option(min=0, max=2**32, metavar="N")]
 Settings = Annotated[list[str] | None, Option("--set", metavar="STAGE.KEY=VALUE", help="Set an option. Repeatable.")]
 RegistryFile = Annotated[Path | None, Option("--registry", metavar="FILE", help="Your own registry.toml.")]
@@ -128,6 +132,7 @@ def run(
     generator: GeneratorName = None,
     view: Annotated[list[str] | None, Option(metavar="NAME", help="contribution, context or summary.")] = None,
     settings: Settings = None,
+    perspectives: Perspectives = None,
     query: Annotated[str | None, Option(metavar="TEXT", help="Rank the papers by relevance to this.")] = None,
     evidence: Annotated[bool, Option("--evidence", help="In text and Markdown, show each sentence's sources.")] = False,
     format: Annotated[RunFormat | None, Option(help="By default from the output's name, else text.")] = None,
@@ -160,7 +165,17 @@ def run(
     tally = Tally()
     with destination(output, paths or ()) as out:
         chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
-        run_and_write(loaded, papers, out, format=chosen, views=view or (), query=query, evidence=evidence, tally=tally)
+        run_and_write(
+            loaded,
+            papers,
+            out,
+            format=chosen,
+            views=view or (),
+            perspectives=perspectives or 0,
+            query=query,
+            evidence=evidence,
+            tally=tally,
+        )
     raise typer.Exit(tally.exit_code)
 
 
@@ -225,9 +240,11 @@ def compare(
     data: Data,
     output: OutputFolder,
     pipeline: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable. oracle is an upper bound.")] = None,
+    checkpoint: Annotated[list[Path] | None, Option(metavar="DIR", help="A trained folder. Repeatable.")] = None,
     predictions: Predictions = None,
     metric: Metrics = None,
     view: ScoredViews = None,
+    perspectives: Perspectives = None,
     settings: Settings = None,
     limit: Limit = None,
     seed: Seed = 0,
@@ -248,6 +265,8 @@ def compare(
         data=data,
         output=output,
         predictions=_files(predictions),
+        checkpoints=checkpoint or (),
+        perspectives=perspectives or 0,
         metrics=metric,
         views=view,
         limit=limit,

@@ -12,7 +12,7 @@ from ._comparing import compare
 from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
 from ._example import Example, Label
 from ._extract import Extract
-from ._files import atomic_text
+from ._files import atomic_path, atomic_text
 from ._interfaces import (
     Builder,
     BuildReport,
@@ -107,6 +107,7 @@ __all__ = [
     "TrainableOptions",
     "TrainingPair",
     "TrainingRequest",
+    "atomic_path",
     "atomic_text",
     "batched",
     "build",

@@ -7,9 +7,9 @@ from typing import Any
 
 from ._errors import InputError
 from ._interfaces import BuildReport, BuildRequest
-from ._pipeline import load_plugin
 from ._registry import Registry, split_settings, stage_options
 from ._runtime import Runtime
+from ._stages import load_plugin
 
 
 def build(

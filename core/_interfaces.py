@@ -1,4 +1,7 @@
-"""The kinds of plugin. Calls take a batch and return one result for each item, in order."""
+"""The kinds of plugin. Calls take a batch and return one result for each item, in order.
+
+An extractor, generator or refiner may return a `Failure` for one paper. The rest of the batch goes on.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -23,17 +26,19 @@ class Request:
     """What is asked of a stage. Later releases may add fields, with defaults.
 
     `candidates` is how many texts for each view the refiners can use. `training` is true when the extracts are
-    for training a generator.
+    for training a generator. `focus` names what a perspective stresses, such as "the results"; the extracts' scores
+    favour it already.
     """
 
     views: tuple[str, ...]
     candidates: int = 1
     training: bool = False
+    focus: str | None = None
 
 
 class Extractor(Plugin, ABC):
     @abstractmethod
-    def extract(self, papers: Sequence[Paper], request: Request) -> Sequence[Extract]:
+    def extract(self, papers: Sequence[Paper], request: Request) -> Sequence[Extract | Failure]:
         """Score every sentence for each of `request.views`. A paper may lack an abstract, a title or a body."""
 
 
@@ -43,8 +48,18 @@ class Generator(Plugin, ABC):
         """The views that it can write, or None for any."""
         return None
 
+    @property
+    def needs_scores(self) -> Sequence[str]:
+        """Views that its extracts must have scores for, beside the requested ones."""
+        return ()
+
+    @property
+    def papers_at_once(self) -> int:
+        """The most papers that a pipeline hands it in one call."""
+        return 8
+
     @abstractmethod
-    def generate(self, extracts: Sequence[Extract], request: Request) -> Sequence[Draft]:
+    def generate(self, extracts: Sequence[Extract], request: Request) -> Sequence[Draft | Failure]:
         """Write at least one candidate for each of `request.views`."""
 
 
@@ -55,18 +70,23 @@ class Refiner(Plugin, ABC):
         return 1
 
     @abstractmethod
-    def refine(self, drafts: Sequence[Draft], request: Request) -> Sequence[Draft]:
+    def refine(self, drafts: Sequence[Draft], request: Request) -> Sequence[Draft | Failure]:
         """Reorder, change or annotate candidates. The first one left becomes the summary."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingPair:
-    """The text that a generator reads for a view, and the text that it should write."""
+    """The text that a generator reads for a view, and the text that it should write.
+
+    To save memory, `example.paper` keeps its text only if an objective names "paper" in its `fields`.
+    `source_tokens` cuts the source shorter than the generator would.
+    """
 
     example: Example
     view: str
     source: str
     target: str
+    source_tokens: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,6 +127,10 @@ class Objective(Plugin, ABC):
     def loss(self, model: TargetModel, pairs: Sequence[TrainingPair]) -> "torch.Tensor":
         """The mean over the pairs, before `weight` is applied."""
 
+    def statistics(self) -> Mapping[str, float]:
+        """Numbers about the last call of `loss`, for the training history. They are not part of the loss."""
+        return {}
+
 
 @dataclass(frozen=True, kw_only=True)
 class Prediction:
@@ -114,6 +138,7 @@ class Prediction:
 
     example: Example
     summaries: Mapping[str, str]
+    perspectives: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -138,11 +163,6 @@ class Metric(Plugin, ABC):
     @abstractmethod
     def score(self, predictions: Sequence[Prediction], request: Request) -> Sequence[Measures]:
         """Measure each prediction by itself: the result must not depend on the others in the batch."""
-
-    def signature(self) -> str:
-        """The settings that a reader needs to reproduce a score."""
-        settings = [f"{key}:{value}" for key, value in self.options.model_dump(mode="json").items()]
-        return "|".join([self.name, *settings, f"version:{self.version}"])
 
 
 class Reader(Plugin, ABC):

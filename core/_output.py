@@ -4,6 +4,7 @@ import csv
 import itertools
 import json
 import os
+import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -11,12 +12,15 @@ from typing import Any, TextIO
 
 from ._escaping import cell, markdown, terminal
 from ._paper import Paper
+from ._perspectives import focus_of
 from ._summary import Passage, Summary
 
 _VIEW_TITLES = {"contribution": "Contribution: what is new", "context": "Context: what it builds on"}
 
 
 def view_title(view: str) -> str:
+    if numbered := re.fullmatch(r"perspective ([2-9]|10)", view):
+        return f"{view.capitalize()}: {focus_of(int(numbered[1]) - 1)}"
     return _VIEW_TITLES.get(view, view.capitalize())
 
 

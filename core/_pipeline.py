@@ -5,28 +5,26 @@ import logging
 import os
 import shlex
 import threading
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any, Self
 
 from .. import __version__
 from ._batching import batched
 from ._cache import cache_key
-from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError, describe, unknown
-from ._extract import Extract
-from ._interfaces import Extractor, Generator, Refiner, Request
+from ._errors import ConfigError, Failure, ModelError, PluginError, describe, unknown
+from ._interfaces import Extractor, Generator, Refiner
 from ._paper import Paper
+from ._perspectives import MOST_PERSPECTIVES
 from ._plugin import Plugin
-from ._quality import SHORT_PAPER
 from ._registry import Registry, resolve_recipe, split_settings, stage_options
 from ._runtime import Runtime
-from ._summary import Candidate, Draft, Summary
+from ._stages import Stages, failure, load_plugin
+from ._summary import Summary
 from ._trainable import Trainable
 
 log = logging.getLogger("toolkit")
-
-_BATCH = 8
 
 
 class Pipeline:
@@ -86,19 +84,25 @@ class Pipeline:
         plugins = []
         for stage, plugin in stages:
             if isinstance(plugin, str):
-                values = stage_options(stage, plugin, recipe.options, settings)
+                own, given = (stage_options(stage, plugin, each) for each in (recipe.options, settings))
+                if own.get("checkpoint") == "none" and "checkpoint" in given:
+                    # The recipe says how to train. What a checkpoint was in fact trained with goes before that.
+                    learned = getattr(registry.plugin_class(stage, plugin), "learned", ())
+                    own = {key: value for key, value in own.items() if key not in learned}
+                values = {**own, **given}
                 plugin = registry.create(stage, plugin, values, runtime=runtime)
-                if isinstance(plugin, Trainable) and not plugin.options.checkpoint:
+                if isinstance(plugin, Trainable) and plugin.needs_checkpoint and not plugin.options.checkpoint:
                     raise _untrained(pipeline, stage, plugin.name, names, registry)
             plugins.append(plugin)
         return cls(plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache)
 
     def summarize(
-        self, papers: Paper | Iterable[Paper | Failure], *, views: Sequence[str] | None = None
+        self, papers: Paper | Iterable[Paper | Failure], *, views: Sequence[str] | None = None, perspectives: int = 0
     ) -> Iterator[Summary | Failure]:
         """One result for each paper, in order, as they are finished. A `Failure` in the input is passed on.
 
-        Models are loaded for the first paper that needs them, and then kept. Threads may share a pipeline.
+        `perspectives` adds that many versions of the view `summary`, or else of the first view, which stress different
+        things. Models are loaded for the first paper that needs them, and then kept. Threads may share a pipeline.
         """
         if isinstance(papers, str | bytes | os.PathLike):
             raise TypeError("summarize takes papers: use read(path) or Paper.from_text(text)")
@@ -106,17 +110,24 @@ class Pipeline:
         for view in chosen:
             if self.generator.views is not None and view not in self.generator.views:
                 raise ConfigError(f"{self.generator.name}: {unknown('view', view, self.generator.views)}")
-        request = Request(views=chosen, candidates=max([1, *(refiner.candidates for refiner in self.refiners)]))
-        batches = batched([papers] if isinstance(papers, Paper) else papers, _BATCH)
-        return (result for batch in batches for result in self._summarize_batch(batch, request))
+        if not 0 <= perspectives <= MOST_PERSPECTIVES:
+            raise ConfigError(f"there can be up to {MOST_PERSPECTIVES} perspectives, not {perspectives}.")
+        batches = batched([papers] if isinstance(papers, Paper) else papers, self.generator.papers_at_once)
+        return (result for batch in batches for result in self._summarize_batch(batch, chosen, perspectives))
+
+    def signature(self) -> str:
+        """The plugins with their settings, for a reader who wants to repeat a run."""
+        return " + ".join(plugin.signature() for plugin in self._plugins)
 
     @property
     def _plugins(self) -> list[Plugin]:
         return [self.extractor, self.generator, *self.refiners]
 
-    def _summarize_batch(self, batch: list[Paper | Failure], request: Request) -> list[Summary | Failure]:
+    def _summarize_batch(
+        self, batch: list[Paper | Failure], views: tuple[str, ...], perspectives: int
+    ) -> list[Summary | Failure]:
         keys = {
-            index: cache_key(self._fingerprint, request.views, replace(item, source=None).to_dict())
+            index: cache_key(self._fingerprint, views, perspectives, replace(item, source=None).to_dict())
             for index, item in enumerate(batch)
             if isinstance(item, Paper)
         }
@@ -127,7 +138,7 @@ class Pipeline:
             if isinstance(item, Failure):
                 results[index] = item
             elif not item.sentences:
-                results[index] = _failure(item, "no prose was found in it.")
+                results[index] = failure(item, "no prose was found in it.")
             elif keys[index] in stored:
                 row = json.loads(stored[keys[index]])
                 results[index] = replace(Summary.from_dict(row), source=item.source, seconds=row["seconds"])
@@ -136,7 +147,9 @@ class Pipeline:
         if pending:
             with self._lock:
                 self._load()
-                results.update(zip(pending, self._run_or_split(list(pending.values()), request), strict=True))
+                stages = Stages(self.extractor, self.generator, self.refiners)
+                run = partial(stages.run, views=views, perspectives=perspectives)
+                results.update(zip(pending, _run_or_split(run, list(pending.values())), strict=True))
         if self._cache:
             done = {keys[index]: each for index in pending if isinstance(each := results[index], Summary)}
             self._cache.put({k: json.dumps({**s.to_dict(), "seconds": s.seconds}).encode() for k, s in done.items()})
@@ -148,78 +161,21 @@ class Pipeline:
                 load_plugin(plugin)
             self._loaded = True
 
-    def _run_or_split(self, papers: list[Paper], request: Request) -> list[Summary | Failure]:
-        """Halving a batch that fails finds the paper at fault, and also recovers from a lack of memory."""
-        try:
-            return list(self._run(papers, request))
-        except (ConfigError, ModelError, PluginError):
-            raise
-        except Exception as error:
-            if len(papers) == 1:
-                log.debug("%s", papers[0].paper_id, exc_info=True)
-                return [_failure(papers[0], describe(error))]
-        half = len(papers) // 2
-        return self._run_or_split(papers[:half], request) + self._run_or_split(papers[half:], request)
 
-    def _run(self, papers: list[Paper], request: Request) -> Iterator[Summary | Failure]:
-        start = time.perf_counter()
-        extracts = _call(self.extractor, "extract", papers, request, Extract)
-        drafts = _call(self.generator, "generate", extracts, request, Draft)
-        for refiner in self.refiners:
-            drafts = _call(refiner, "refine", drafts, request, Draft)
-        seconds = (time.perf_counter() - start) / len(papers)
-        for paper, draft in zip(papers, drafts, strict=True):
-            best = {view: draft.candidates[view][0] for view in request.views}
-            if empty := [view for view, candidate in best.items() if not candidate.text.strip()]:
-                yield _failure(paper, f"'{self.generator.name}' wrote nothing for the view '{empty[0]}'.")
-                continue
-            warnings = [*paper.warnings, *draft.extract.warnings, *draft.warnings]
-            if paper.word_count < SHORT_PAPER:
-                warnings.append(f"The paper is too short to summarize ({paper.word_count} words).")
-            yield Summary(
-                paper_id=paper.paper_id,
-                title=paper.title,
-                summaries={view: candidate.text for view, candidate in best.items()},
-                evidence={view: tuple(candidate.evidence) for view, candidate in best.items()},
-                warnings=tuple(dict.fromkeys(warnings)),
-                source=paper.source,
-                saw_abstract=bool(paper.abstract_sentences),
-                seconds=seconds,
-            )
-
-
-def load_plugin(plugin: Plugin) -> None:
+def _run_or_split(
+    run: Callable[[list[Paper]], list[Summary | Failure]], papers: list[Paper]
+) -> list[Summary | Failure]:
+    """Halving a batch that fails finds the paper at fault, and also recovers from a lack of memory."""
     try:
-        plugin.load()
-    except ToolkitError:
+        return run(papers)
+    except (ConfigError, ModelError, PluginError):
         raise
     except Exception as error:
-        raise PluginError(f"the plugin '{plugin.name}' failed to load: {describe(error)}") from error
-
-
-def _call(plugin: Plugin, method: str, items: Sequence[Any], request: Request, expected: type) -> list[Any]:
-    try:
-        results = getattr(plugin, method)(items, request)
-        results = list(results) if isinstance(results, Iterable) else []
-    except ToolkitError:
-        raise
-    except Exception as error:
-        raise InputError(f"the plugin '{plugin.name}' failed: {describe(error)}") from error
-    if len(results) != len(items) or not all(isinstance(result, expected) for result in results):
-        raise PluginError(f"the plugin '{plugin.name}' must return one {expected.__name__} for each item of a batch.")
-    for result in results:
-        for view in request.views:
-            if isinstance(result, Extract) and view not in result.scores:
-                raise PluginError(f"the plugin '{plugin.name}' gave no scores for the view '{view}'.")
-            if isinstance(result, Draft):
-                found = result.candidates.get(view)
-                if not (isinstance(found, Sequence) and found and all(isinstance(c, Candidate) for c in found)):
-                    raise PluginError(f"the plugin '{plugin.name}' gave no list of Candidates for the view '{view}'.")
-    return results
-
-
-def _failure(paper: Paper, message: str) -> Failure:
-    return Failure(source=paper.source or paper.paper_id, paper_id=paper.paper_id, message=message)
+        if len(papers) == 1:
+            log.debug("%s", papers[0].paper_id, exc_info=True)
+            return [failure(papers[0], describe(error))]
+    half = len(papers) // 2
+    return _run_or_split(run, papers[:half]) + _run_or_split(run, papers[half:])
 
 
 def _untrained(pipeline: str, stage: str, name: str, swapped: Mapping[str, Any], registry: Registry) -> ModelError:

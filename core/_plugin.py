@@ -65,10 +65,16 @@ class Plugin:
     def load(self) -> None:
         """Load models. It is called once, before the first batch."""
 
+    def signature(self) -> str:
+        """The settings that a reader needs to reproduce a result."""
+        settings = [f"{key}:{value}" for key, value in self.options.model_dump(mode="json").items()]
+        return "|".join([self.name, *settings, f"version:{self.version}"])
+
     def fingerprint(self) -> str:
         """A value that changes whenever the results could, for the cache.
 
         It covers the version, the options, the plugin's source file and any file or folder that an option names.
+        An option declared with `Field(exclude=True)` is left out, here and in the signature.
         """
         try:
             code = hashlib.sha256(Path(inspect.getfile(type(self))).read_bytes()).hexdigest()

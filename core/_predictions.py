@@ -27,10 +27,14 @@ def read_predictions(path: Path) -> list[Summary]:
             raise InputError(f'{place}: expected {{"paper_id": ID, "summaries": {{VIEW: TEXT}}}}.')
         if not all(isinstance(text, str | None) for text in texts.values()):
             raise InputError(f"{place}: each view's summary must be one text.")
+        perspectives = row.get("perspectives") or []
+        if not (isinstance(perspectives, list) and all(isinstance(text, str) for text in perspectives)):
+            raise InputError(f"{place}: the perspectives must be a list of texts.")
         summaries.append(
             Summary(
                 paper_id=str(row["paper_id"]).strip(),
                 summaries={view: text or "" for view, text in texts.items()},
+                perspectives=tuple(perspectives),
                 saw_abstract=row.get("saw_abstract"),
             )
         )

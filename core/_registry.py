@@ -90,7 +90,7 @@ class Registry:
     ) -> Any:
         """A plugin with these options laid over the registry's defaults. Call its `load` before you use it."""
         plugin_class = self.plugin_class(kind, name)
-        values = {**self._defaults.get(kind, {}).get(name, {}), **(options or {})}
+        values = merge(self._defaults.get(kind, {}).get(name, {}), options or {})
         try:
             return plugin_class(values, runtime=runtime, name=name)
         except ToolkitError:

@@ -1,8 +1,9 @@
 """The content of `results.json`: scores with intervals, paired tests, and a breakdown by field."""
 
 import itertools
+from collections import Counter
 from collections.abc import Sequence
-from statistics import fmean
+from statistics import fmean, stdev
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,8 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
             "empty_summaries": system.scores.empty_summaries,
             "notes": list(system.scores.notes),
             "settings": system.settings,
+            "signature": system.signature,
+            "tokens": dict(sum((Counter(each.tokens) for each in system.summaries), Counter())),
         }
         for index, system in enumerate(systems)
     ]
@@ -95,4 +98,23 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         "statistics": {"resamples": RESAMPLES, "seed": seed, "level": 0.95, "correction": "Holm", "tested": tested},
         "systems": entries,
         "tests": tests,
+        "seeds": _over_seeds(systems, names),
     }
+
+
+def _over_seeds(systems: Sequence[System], names: Sequence[str]) -> list[dict[str, Any]]:
+    """The mean and the sample standard deviation of each group of systems that differ in their seed alone."""
+    groups: dict[tuple[str, str], list[System]] = {}
+    for system in systems:
+        if system.recipe:
+            groups.setdefault(system.recipe, []).append(system)
+    return [
+        {
+            "recipe": recipe,
+            "systems": [system.name for system in group],
+            "mean": {name: fmean(system.scores.scores[name] for system in group) for name in names},
+            "deviation": {name: stdev(system.scores.scores[name] for system in group) for name in names},
+        }
+        for (recipe, _), group in groups.items()
+        if len(group) > 1
+    ]

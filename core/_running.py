@@ -22,6 +22,7 @@ def run_and_write(
     *,
     format: str,
     views: Sequence[str],
+    perspectives: int,
     query: str | None,
     evidence: bool,
     tally: Tally,
@@ -43,9 +44,10 @@ def run_and_write(
             yield item
 
     def results() -> Iterator[Summary | Failure]:
-        for result in pipeline.summarize(fed(), views=views):
+        for result in pipeline.summarize(fed(), views=views, perspectives=perspectives):
             paper = waiting.popleft()
             if isinstance(result, Summary) and isinstance(paper, Paper):
+                result = result if format == "jsonl" else _perspectives_as_views(result)
                 if match := matches.get(id(paper)):
                     result = replace(result, relevance=match.relevance, passage=match.passage)
                 if format == "html":
@@ -65,3 +67,12 @@ def run_and_write(
             out.write(digest_page(done, tally.failures, duplicates, query))
         case _:
             _output.write_text(summaries, out, evidence=evidence)
+
+
+def _perspectives_as_views(summary: Summary) -> Summary:
+    names = [f"perspective {number + 1}" for number in range(len(summary.perspectives))]
+    return replace(
+        summary,
+        summaries={**summary.summaries, **dict(zip(names, summary.perspectives, strict=True))},
+        evidence={**summary.evidence, **dict(zip(names, summary.perspective_evidence, strict=True))},
+    )

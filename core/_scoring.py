@@ -16,10 +16,10 @@ from ._datasets import load_examples
 from ._errors import Failure, InputError, PluginError, ToolkitError, describe, unknown
 from ._example import Example
 from ._interfaces import Measures, Metric, Prediction, Request
-from ._pipeline import load_plugin
 from ._predictions import line_up, read_predictions, some
 from ._registry import Registry, split_settings, stage_options
 from ._runtime import Runtime
+from ._stages import load_plugin
 from ._summary import Summary
 
 PathLike = str | os.PathLike[str]
@@ -106,7 +106,7 @@ class Task:
     def score(self, name: str, summaries: Sequence[Summary]) -> Scores:
         """`summaries` are lined up with the examples. `name` is for messages."""
         predictions = [
-            Prediction(example=example, summaries=summary.summaries)
+            Prediction(example=example, summaries=summary.summaries, perspectives=summary.perspectives)
             for example, summary in zip(self.examples, summaries, strict=True)
         ]
         values: list[dict[str, float]] = [{} for _ in predictions]
@@ -143,7 +143,7 @@ class Task:
     def _measure(self, name: str, metric: Metric, batch: list[Prediction]) -> list[Measures]:
         key = ""
         if self._cache:
-            items = [(each.example.to_dict(), each.summaries) for each in batch]
+            items = [(each.example.to_dict(), each.summaries, each.perspectives) for each in batch]
             key = cache_key(metric.fingerprint(), metric.signature(), self.views, items)
             if stored := self._cache.get([key]):
                 return [Measures(row["values"], row["weights"], tuple(row["notes"])) for row in json.loads(stored[key])]

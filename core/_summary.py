@@ -43,11 +43,12 @@ class Candidate:
 
 @dataclass(frozen=True)
 class Draft:
-    """The candidates for each view of one paper, best first."""
+    """The candidates for each view of one paper, best first. `tokens` counts a model's "prompt" and "reply" tokens."""
 
     extract: Extract
     candidates: Mapping[str, Sequence[Candidate]]
     warnings: tuple[str, ...] = ()
+    tokens: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -61,7 +62,10 @@ class Summary:
     title: str = ""
     summaries: Mapping[str, str]
     evidence: Mapping[str, tuple[Evidence, ...]] = field(default_factory=dict)
+    perspectives: tuple[str, ...] = ()
+    perspective_evidence: tuple[tuple[Evidence, ...], ...] = ()
     warnings: tuple[str, ...] = ()
+    tokens: Mapping[str, int] = field(default_factory=dict)
     source: str | None = None
     saw_abstract: bool | None = None
     relevance: float | None = None
@@ -71,15 +75,18 @@ class Summary:
     def to_dict(self) -> dict[str, Any]:
         """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""
         match = {"relevance": self.relevance, "passage": self.passage and asdict(self.passage)}
+        perspectives = {
+            "perspectives": list(self.perspectives),
+            "perspective_evidence": list(map(_evidence_rows, self.perspective_evidence)),
+        }
         return {
             "paper_id": self.paper_id,
             "title": self.title,
             "summaries": dict(self.summaries),
-            "evidence": {
-                view: [{**asdict(item), "sources": [asdict(source) for source in item.sources]} for item in items]
-                for view, items in self.evidence.items()
-            },
+            "evidence": {view: _evidence_rows(items) for view, items in self.evidence.items()},
+            **(perspectives if self.perspectives else {}),
             "warnings": list(self.warnings),
+            **({"tokens": dict(self.tokens)} if self.tokens else {}),
             **(match if self.relevance is not None else {}),
             "source": self.source,
             "saw_abstract": self.saw_abstract,
@@ -94,16 +101,21 @@ class Summary:
             paper_id=row["paper_id"],
             title=row["title"],
             summaries=row["summaries"],
-            evidence={
-                view: tuple(
-                    Evidence(**{**item, "sources": tuple(Passage(**source) for source in item["sources"])})
-                    for item in items
-                )
-                for view, items in row["evidence"].items()
-            },
+            evidence={view: _evidence(items) for view, items in row["evidence"].items()},
+            perspectives=tuple(row.get("perspectives", ())),
+            perspective_evidence=tuple(map(_evidence, row.get("perspective_evidence", ()))),
+            tokens=row.get("tokens", {}),
             warnings=tuple(row["warnings"]),
             relevance=row.get("relevance"),
             passage=Passage(**row["passage"]) if row.get("passage") else None,
             source=row.get("source"),
             saw_abstract=row.get("saw_abstract"),
         )
+
+
+def _evidence_rows(items: Sequence[Evidence]) -> list[dict[str, Any]]:
+    return [{**asdict(item), "sources": [asdict(source) for source in item.sources]} for item in items]
+
+
+def _evidence(rows: Sequence[Mapping[str, Any]]) -> tuple[Evidence, ...]:
+    return tuple(Evidence(**{**row, "sources": tuple(Passage(**each) for each in row["sources"])}) for row in rows)

@@ -13,6 +13,7 @@ Results = Mapping[str, Any]
 Rows = Sequence[Sequence[str]]
 
 ALPHA = 0.05
+_TOKENS = ("prompt", "reply")
 
 
 def label(system: Mapping[str, Any]) -> str:
@@ -26,14 +27,34 @@ def number(value: float | None) -> str:
 def main_table(results: Results) -> Rows:
     """Intervals are shown for the scores that are tested; `results.json` has them for all."""
     tested = results["statistics"]["tested"]
-    rows = [["system", *results["columns"], "words", "s/paper"]]
+    counted = any(system["tokens"] for system in results["systems"])
+    rows = [["system", *results["columns"], "words", "s/paper", *["tokens in", "tokens out"] * counted]]
     for system in results["systems"]:
         cells = [
             number(system["scores"][name]) + (" [{:.2f}, {:.2f}]".format(*system["intervals"][name]) * (name in tested))
             for name in results["columns"]
         ]
-        rows.append([label(system), *cells, f"{system['words']:.0f}", number(system["seconds_per_paper"])])
+        cells += [f"{system['words']:.0f}", number(system["seconds_per_paper"])]
+        cells += [str(system["tokens"].get(kind, "-")) for kind in _TOKENS] * counted
+        rows.append([label(system), *cells])
     return rows
+
+
+def seed_table(results: Results) -> Rows:
+    """Empty unless some systems differ in their seed alone."""
+    rows = [
+        [
+            f"{group['recipe']} ({', '.join(group['systems'])})",
+            *(f"{group['mean'][name]:.2f} ± {group['deviation'][name]:.2f}" for name in results["columns"]),
+        ]
+        for group in results["seeds"]
+    ]
+    return [["mean ± deviation over seeds", *results["columns"]], *rows] if rows else []
+
+
+def signatures(results: Results) -> list[tuple[str, str]]:
+    systems = [(system["name"], system["signature"]) for system in results["systems"] if system["signature"]]
+    return [*results["signatures"].items(), *systems]
 
 
 def field_table(results: Results) -> Rows:
@@ -86,9 +107,13 @@ def aligned(rows: Rows) -> str:
     return "".join("  ".join([row[0].ljust(widths[0]), *map(str.rjust, row[1:], widths[1:])]) + "\n" for row in cells)
 
 
+def _all_tables(results: Results) -> list[Rows]:
+    return [rows for table in (main_table, seed_table, field_table) if (rows := table(results))]
+
+
 def as_text(results: Results) -> str:
     lines = "".join(terminal(line) + "\n" for line in [*verdicts(results), method(results)])
-    return "\n".join(filter(None, [aligned(main_table(results)), aligned(field_table(results)), lines]))
+    return "\n".join(filter(None, [*map(aligned, _all_tables(results)), lines]))
 
 
 def scores_text(scores: Mapping[str, Any]) -> str:
@@ -104,11 +129,11 @@ def as_markdown(results: Results) -> str:
         lines = [cells[0], ["---", *["---:"] * (len(cells[0]) - 1)], *cells[1:]]
         return "".join(f"| {' | '.join(line)} |\n" for line in lines)
 
-    signatures = [f"{name}: {text}" for name, text in results["signatures"].items()]
+    signed = [f"{name}: {text}" for name, text in signatures(results)]
     remarks = "".join(
-        f"- {markdown(line)}\n" for line in [*verdicts(results), method(results), *notes(results), *signatures]
+        f"- {markdown(line)}\n" for line in [*verdicts(results), method(results), *notes(results), *signed]
     )
-    return "\n".join([*(table(rows) for rows in (main_table(results), field_table(results)) if rows), remarks])
+    return "\n".join([*map(table, _all_tables(results)), remarks])
 
 
 def _plain(match: re.Match[str]) -> str:
@@ -120,7 +145,7 @@ def as_latex(results: Results) -> str:
     comments = [
         f"% {' '.join(line.split())}" for line in ("Needs booktabs.", method(results), *results["signatures"].values())
     ]
-    opening = rf"\begin{{tabular}}{{l{'r' * (len(results['columns']) + 2)}}}"
+    opening = rf"\begin{{tabular}}{{l{'r' * header.count(' & ')}}}"
     return "\n".join(
         [*comments, opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
     )
@@ -134,11 +159,13 @@ def as_csv(results: Results) -> str:
         "kind",
         "words",
         "seconds_per_paper",
+        *(f"{kind}_tokens" for kind in _TOKENS),
         *(n + end for n in names for end in ("", "_low", "_high")),
     ]
     writer.writerow(map(cell, header))
     for system in results["systems"]:
         scores = [round(value, 4) for name in names for value in (system["scores"][name], *system["intervals"][name])]
         seconds = system["seconds_per_paper"] and round(system["seconds_per_paper"], 4)
-        writer.writerow([cell(system["name"]), system["kind"], round(system["words"], 1), seconds, *scores])
+        tokens = map(system["tokens"].get, _TOKENS)
+        writer.writerow([cell(system["name"]), system["kind"], round(system["words"], 1), seconds, *tokens, *scores])
     return out.getvalue()

@@ -63,10 +63,12 @@ class Trainable(Plugin, ABC):
 
     `learned` names the options that a checkpoint brings along. A value that the user sets still wins, except that
     `model` may only be swapped for a folder, since weights trained on one backbone are noise on another.
+    `needs_checkpoint` is false if the backbone is of use without training.
     """
 
     Options: ClassVar[type[Options]] = TrainableOptions
     learned: ClassVar[tuple[str, ...]] = ()
+    needs_checkpoint: ClassVar[bool] = True
 
     def __init__(
         self, options: Mapping[str, Any] | None = None, *, runtime: Runtime | None = None, name: str | None = None
@@ -95,7 +97,12 @@ class Trainable(Plugin, ABC):
             raise ModelError(f"'{self.name}' has no trained weights. Train it, then set its option checkpoint.")
         return self._checkpoint
 
+    def signature(self) -> str:
+        return super().signature() + (f"|weights:{self._checkpoint.digest}" if self._checkpoint else "")
+
     def fingerprint(self) -> str:
+        if not (self._checkpoint or self.needs_checkpoint):
+            return super().fingerprint()
         return cache_key(super().fingerprint(), self.checkpoint.digest, self.checkpoint.record)
 
     @abstractmethod
@@ -104,7 +111,10 @@ class Trainable(Plugin, ABC):
 
     @abstractmethod
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> Sequence[Any]:
-        """Turn examples into items of any type. The trainer shuffles them into batches."""
+        """Turn examples into items of any type. The trainer shuffles them into batches.
+
+        It is called for a few examples at a time. With a large data set, the items must be fit to pickle.
+        """
 
     @abstractmethod
     def losses(self, items: Sequence[Any], request: TrainingRequest) -> "Mapping[str, torch.Tensor]":

@@ -1,28 +1,25 @@
 """Set up a training run: check the recipe and the data, run the loop, and write the checkpoint."""
 
-import itertools
-import logging
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from .. import __version__
 from ._cache import cache_key
 from ._card import write_card
 from ._checkpoint import Checkpoint, write_checkpoint
 from ._cleaning import CLEANING_VERSION
-from ._datasets import load_examples
 from ._errors import ConfigError, InputError
-from ._example import Example
+from ._judge import Judge
 from ._loop import STATE_FILE, TrainOptions, run_loop
-from ._pipeline import load_plugin
 from ._plugin import parse_options
+from ._processes import Processes
 from ._registry import Registry, resolve_recipe, split_settings, stage_options
 from ._runtime import Runtime
+from ._stages import Stages, load_plugin
 from ._trainable import Trainable, TrainingRequest
-
-log = logging.getLogger("toolkit")
+from ._training_data import TrainingData
 
 PathLike = str | os.PathLike[str]
 
@@ -42,12 +39,14 @@ def train(
     registry: Registry | PathLike | None = None,
     runtime: Runtime | None = None,
 ) -> Checkpoint:
-    """Train one stage of a pipeline from its backbone, and write the weights with the best validation loss.
+    """Train one stage of a pipeline from its backbone, and write the weights that validate best.
 
     Without `validation`, a share of `data` is held out. The same call resumes a run that was interrupted.
+    Started by `accelerate launch` or `torchrun`, the processes share each batch.
     """
     registry = registry if isinstance(registry, Registry) else Registry(registry)
-    runtime = runtime or Runtime()
+    processes = Processes(runtime or Runtime())
+    runtime = processes.runtime
     recipe = resolve_recipe(registry, pipeline, extractor=extractor, generator=generator, objectives=objectives)
     names = {"extractor": recipe.extractor, "generator": recipe.generator}
     settings = split_settings(options, ["train", "dataset", *names, *names.values(), *recipe.objectives])
@@ -69,19 +68,20 @@ def train(
         raise InputError(f"{folder}: already exists and is not an unfinished run. Name a new folder.")
 
     source = registry.create("dataset", dataset, settings.get("dataset"), runtime=runtime)
-    data_paths, validation_paths = _paths(data), _paths(validation)
-    examples, held_out = (
-        [each for path in paths for each in itertools.islice(load_examples(source, path), config.limit)]
-        for paths in (data_paths, validation_paths)
-    )
-    examples, held_out = _check_split(examples, held_out, config.holdout)
+    examples = TrainingData(source, _paths(data), _paths(validation), limit=config.limit, holdout=config.holdout)
     for term in terms:
-        for field in term.fields:
-            if not any(getattr(example, field, None) for example in examples):
-                raise InputError(f"the objective '{term.name}' needs '{field}', which no example in the data has.")
-
-    views = tuple(dict.fromkeys(view for example in examples for view, texts in example.references.items() if texts))
+        for field in set(term.fields) - examples.fields:
+            raise InputError(f"the objective '{term.name}' needs '{field}', which no example in the data has.")
+    views = examples.views
     request = TrainingRequest(views=views, seed=seed, extractor=feeder, objectives=terms)
+    judge = None
+    if config.select != "loss":
+        metric = registry.create("metric", config.metric, runtime=runtime)
+        follower = None if feeder else create("generator", recipe.generator)
+        stages = Stages(feeder, cast(Any, plugin)) if feeder else Stages(cast(Any, plugin), cast(Any, follower))
+        for each in filter(None, (metric, follower)):
+            load_plugin(each)
+        judge = Judge(stages, metric, config.select, examples.held_out(config.validation_items), views)
     record = {
         "plugin": plugin.name,
         "stage": stage,
@@ -92,24 +92,21 @@ def train(
         "objectives": {term.name: term.options.model_dump(mode="json") for term in terms},
         "train": config.model_dump(mode="json"),
         "seed": seed,
-        "data": {
-            "dataset": dataset,
-            "files": ["/".join(path.parts[-2:]) for path in data_paths],
-            "examples": len(examples),
-            "validation_examples": len(held_out),
-            "origins": sorted({example.origin for example in examples} - {""}),
-            "digest": cache_key([(e.paper.digest(), e.references, e.labels) for e in examples + held_out]),
-        },
+        "data": {"dataset": dataset, **examples.description},
         "cleaning_version": CLEANING_VERSION,
         "toolkit_version": __version__,
     }
     for each in filter(None, (feeder, *terms)):
         load_plugin(each)
-    outcome = run_loop(plugin, request, examples, held_out, config, folder, identity=cache_key(record))
+    processes.wait()  # all have checked the folder before one writes to it
+    identity = cache_key(record)
+    outcome = run_loop(plugin, request, examples, config, folder, identity=identity, processes=processes, judge=judge)
     record["result"] = outcome.summary
-    write_checkpoint(folder, record, outcome.weights)
-    write_card(folder, record, outcome.history)
-    (folder / STATE_FILE).unlink()
+    if processes.is_main:
+        write_card(folder, record, outcome.history)
+        write_checkpoint(folder, record, outcome.weights)
+        (folder / STATE_FILE).unlink()
+    processes.wait()
     return Checkpoint.open(str(folder))
 
 
@@ -117,19 +114,7 @@ def _paths(value: PathLike | Sequence[PathLike]) -> list[Path]:
     return [Path(each) for each in ([value] if isinstance(value, str | os.PathLike) else value)]
 
 
-def _check_split(examples: list[Example], held_out: list[Example], share: float) -> tuple[list[Example], list[Example]]:
-    ids = {example.paper.paper_id for example in examples}
-    if held_out:
-        if both := sorted(ids & {example.paper.paper_id for example in held_out}):
-            raise InputError(f"{len(both)} papers, such as '{both[0]}', are in both the training and validation data.")
-        return examples, held_out
-    if len(ids) < 2:
-        raise InputError("training needs at least two papers, one of them for validation.")
-    aside = set(sorted(ids, key=cache_key)[: max(1, round(share * len(ids)))])
-    return [e for e in examples if e.paper.paper_id not in aside], [e for e in examples if e.paper.paper_id in aside]
-
-
 def _describe(extractor: Any) -> dict[str, Any]:
-    weights = extractor.checkpoint.digest if isinstance(extractor, Trainable) else None
+    weights = extractor.checkpoint.digest if getattr(extractor.options, "checkpoint", None) else None
     options = extractor.options.model_dump(mode="json", exclude={"checkpoint"})
     return {"name": extractor.name, "options": options, "weights": weights}

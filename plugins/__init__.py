@@ -13,19 +13,26 @@ _BUILT_IN = {
     ],
     "generator": [
         ("cc", "cc:ControlCode", "One sequence-to-sequence model, steered by the view's name"),
+        ("mh", "mh:MultiHead", "One sequence-to-sequence model with a last decoder layer for each view"),
+        ("bart", "bart:Bart", "A plain sequence-to-sequence model: one text for every view"),
+        ("llm", "llm:Llm", "A chat model, local or on a server that you name, with a prompt for each view"),
         ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
     ],
     "refiner": [
         ("guard", "guard:Guard", "Replace sentences that the paper does not back"),
         ("evidence", "evidence:EvidenceFinder", "Link each sentence to its sources in the paper"),
     ],
-    "objective": [("cross-entropy", "cross_entropy:CrossEntropy", "Likelihood of the reference")],
+    "objective": [
+        ("cross-entropy", "cross_entropy:CrossEntropy", "Likelihood of the reference"),
+        ("informativeness", "informativeness:Informativeness", "Hayashi et al.'s: say what citing sentences do not"),
+    ],
     "metric": [
         ("rouge", "rouge:Rouge", "ROUGE F1 and recall, by MuP's official rule"),
         ("bertscore", "bertscore:BertScore", "Token similarity in a BERT's embeddings"),
         ("faithfulness", "faithfulness:Faithfulness", "Share of sentences that the paper entails, by an NLI model"),
         ("purity", "purity:Purity", "Each view's match with its own reference, less that with the other's"),
         ("disentanglement", "disentanglement:Disentanglement", "How little the two views overlap"),
+        ("perspectives", "perspectives:Perspectives", "Each reference against the closest of several summaries"),
     ],
     "reader": [
         ("pdf", "pdf:Pdf", "PDF with a text layer, in one or more columns"),
@@ -49,7 +56,7 @@ _BUILT_IN = {
         ("labels", "labels:Labels", "Sentences labelled as contribution or context"),
     ],
     "builder": [
-        ("s2orc", "s2orc:S2orc", "Contribution and context examples, with citing sentences, from S2ORC 20200705"),
+        ("s2orc", "s2orc:S2orc", "Contribution and context examples, with citing sentences, from S2ORC's shards"),
         ("abstracts", "abstracts:Abstracts", "Add contribution and context references to any data set with abstracts"),
     ],
 }

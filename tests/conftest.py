@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, settings
 from samples import record, write_jsonl
 
 from toolkit import cli as command_line
-from toolkit.core import EXAMPLE_PAPER, train
+from toolkit.core import EXAMPLE_PAPER, Example, read, train
 
 settings.register_profile(
     "quick", derandomize=True, max_examples=60, deadline=None, suppress_health_check=list(HealthCheck)
@@ -77,7 +77,7 @@ def tiny_bart(tmp_path_factory):
     folder = tmp_path_factory.mktemp("bart")
     tokenizer = BartTokenizer().train_new_from_iterator(_corpus(), 900)
     tokenizer.save_pretrained(folder)
-    sizes = {"layers": 1, "attention_heads": 2, "ffn_dim": 64}
+    sizes = {"layers": 2, "attention_heads": 2, "ffn_dim": 64}
     config = BartConfig(
         vocab_size=len(tokenizer),
         d_model=48,
@@ -89,6 +89,43 @@ def tiny_bart(tmp_path_factory):
     torch.manual_seed(0)
     BartForConditionalGeneration(config).save_pretrained(folder)
     return str(folder)
+
+
+@pytest.fixture(scope="session")
+def tiny_chat(tmp_path_factory):
+    """A random Llama with a chat template."""
+    import torch
+    from transformers import GPT2Tokenizer, LlamaConfig, LlamaForCausalLM
+
+    folder = tmp_path_factory.mktemp("chat")
+    tokenizer = GPT2Tokenizer().train_new_from_iterator(_corpus(), 900)
+    tokenizer.chat_template = (
+        "{% for m in messages %}{{ m.role }}\n{{ m.content }}<|endoftext|>{% endfor %}"
+        "{% if add_generation_prompt %}assistant\n{% endif %}"
+    )
+    tokenizer.save_pretrained(folder)
+    sizes = {"hidden_size": 48, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 64}
+    config = LlamaConfig(vocab_size=len(tokenizer), eos_token_id=tokenizer.eos_token_id, **sizes)
+    torch.manual_seed(0)
+    LlamaForCausalLM(config).save_pretrained(folder)
+    return str(folder)
+
+
+@pytest.fixture(scope="session")
+def built(tmp_path_factory):
+    """Examples with two views and citing sentences, as `build s2orc` writes them."""
+    rows = []
+    for number, paper in enumerate(read(b"\n".join(json.dumps(record(n)).encode() for n in range(10)))):
+        old, new, _ = (each.text for each in paper.abstract_sentences)
+        example = Example(
+            paper=paper.without_abstract(),
+            references={"contribution": [new], "context": [old]},
+            inbound=(f"Roy mapped site {number} from the air.",),
+            outbound=("Hand surveys go back to Lind.",),
+            hidden_abstract=paper.abstract,
+        )
+        rows.append(example.to_dict())
+    return write_jsonl(tmp_path_factory.mktemp("built") / "train.jsonl", rows)
 
 
 @pytest.fixture(scope="session")

@@ -2,11 +2,13 @@
 
 import gzip
 import json
+from functools import partial
 
 import pytest
 from samples import record, texts, write_jsonl
 
 from toolkit.core import InputError, Registry, build, read, train
+from toolkit.plugins.builders.s2orc import join
 
 
 @pytest.fixture(scope="module")
@@ -21,6 +23,13 @@ def classifier(tiny_bert, tmp_path_factory):
     options = {"extractor.model": tiny_bert, "train.steps": 25, "train.learning_rate": 0.02}
     trained = train("classifier", dataset="labels", data=folder / "train.tsv", output=folder / "run", options=options)
     return {"builder.classifier": trained.folder}
+
+
+@pytest.fixture
+def gold(tmp_path):
+    sentences = [(text, index) for n in range(10) for index, text in enumerate(record(n)["abstractText"].split(". "))]
+    (tmp_path / "gold.tsv").write_text("".join(f"{text} _\t{min(index, 1)}\n" for text, index in sentences))
+    return {"builder.classifier": None, "builder.labels": tmp_path / "gold.tsv"}
 
 
 def parse(number, cited):
@@ -96,6 +105,106 @@ def test_a_damaged_shard_is_named_and_the_rest_is_built(corpus, classifier, tmp_
     (corpus / "pdf_parses/pdf_parses_1.jsonl.gz").write_bytes(gzip.compress(b"{}\n" * 99)[:20])
     report = build("s2orc", corpus, output=tmp_path / "out", options=classifier)
     assert sum(report.written.values()) == 6 and "pdf_parses_1" in report.failures[0].source
+
+
+def spy_on_reading(monkeypatch, stop_at=None):
+    """The ids of the records whose citations are read."""
+    seen, original = [], join.citing_sentences
+
+    def spy(row):
+        if row["paper_id"] == stop_at:
+            raise KeyboardInterrupt
+        seen.append(row["paper_id"])
+        return original(row)
+
+    monkeypatch.setattr(join, "citing_sentences", spy)
+    return seen
+
+
+def test_finished_shards_are_not_read_again(corpus, gold, tmp_path, monkeypatch):
+    late, output = corpus / "pdf_parses/pdf_parses_1.jsonl.gz", tmp_path / "out [a=1]"
+    content = gzip.compress(json.dumps(parse(7, [6])).encode())
+    late.write_bytes(content)
+    build("s2orc", corpus, output=tmp_path / "unbroken", options=gold)
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        spy_on_reading(patch, stop_at="7")
+        build("s2orc", corpus, output=output, options=gold)
+    seen = spy_on_reading(monkeypatch)
+    late.write_bytes(content[:20])
+    assert build("s2orc", corpus, output=output, options=gold).failures
+    late.write_bytes(content)
+    assert not build("s2orc", corpus, output=output, options=gold).failures and seen == ["7"]
+    assert {path.name: path.read_bytes() for path in output.iterdir()} == {
+        path.name: path.read_bytes() for path in (tmp_path / "unbroken").iterdir()
+    }
+
+
+def test_every_record_is_written_or_counted(corpus, gold, tmp_path):
+    extra = [parse(0, [6]), {"paper_id": "8", "body_text": []}, {"paper_id": "9", "body_text": [7]}, {"x": 1}]
+    write_jsonl(corpus / "pdf_parses/pdf_parses_1.jsonl", [*extra, parse(10, range(5)) | {"paper_id": "\ud800\t"}])
+    options = {**gold, "builder.max_citations": 2, "builder.workers": 2}
+    report = build("s2orc", corpus, output=tmp_path / "out", options=options)
+    reasons = {"repeated id": 1, "no body": 1, "unreadable": 1, "not a record of S2ORC": 1, "too few citations": 2}
+    assert report.dropped == reasons and sum(report.written.values()) == 6
+    assert "pdf_parses_1.jsonl, line 3" in report.failures[0].source
+    assert {(len(e.inbound), len(e.outbound)) for e in examples("s2orc", tmp_path / "out/train.jsonl")} == {(2, 2)}
+
+
+def as_20190928(number, cited):
+    row = parse(number, cited)
+    entries = {key: {"links": entry["link"]} for key, entry in row["bib_entries"].items()}
+    metadata = {"title": record(number)["title"], "abstract": record(number)["abstractText"]}
+    return [{"paper_id": row["paper_id"], "metadata": metadata, "grobid_parse": {**row, "bib_entries": entries}}]
+
+
+def as_annotated(number, cited, *, v2):
+    abstract = record(number)["abstractText"]
+    text, paragraphs, citations = "" if v2 else abstract, [], []
+    for paragraph in parse(number, cited)["body_text"]:
+        start = len(text) + 1
+        text += "\n" + paragraph["text"]
+        paragraphs.append({"start": start, "end": len(text)})
+        for span in paragraph.get("cite_spans", []):
+            place = {"start": str(start + span["start"]), "end": start + span["end"]}
+            citations.append({**place, "attributes": {"ref_id": span["ref_id"]}})
+    entries = [{"start": 0, "end": 0, "attributes": {"id": f"B{n}", "matched_paper_id": str(n)}} for n in cited]
+    if not v2:
+        notes = {"abstract": [{"start": 0, "end": len(abstract)}], "paragraph": paragraphs}
+        notes |= {"bibref": citations, "bibentry": entries}
+        annotations = {name: json.dumps(spans) for name, spans in notes.items()}
+        return [{"corpusid": number, "content": {"text": text, "annotations": annotations}}]
+    body = {"text": text, "annotations": {"paragraph": json.dumps(paragraphs), "bib_ref": json.dumps(citations)}}
+    bibliography = {"annotations": {"bib_entry": json.dumps(entries)}}
+    return [
+        {"corpusid": number, "body": body, "bibliography": bibliography},
+        {"corpusid": number, "abstract": abstract},
+    ]
+
+
+@pytest.mark.parametrize("layout", [as_20190928, partial(as_annotated, v2=False), partial(as_annotated, v2=True)])
+def test_every_release_gives_the_same_example(layout, corpus, gold, tmp_path):
+    rows = [row for number in range(7) for row in layout(number, [other for other in range(6) if other != number])]
+    found = []
+    for name, source in (("a", corpus), ("b", write_jsonl(tmp_path / "shard.jsonl", rows))):
+        build("s2orc", source, splits=tmp_path / "splits.json", output=tmp_path / name, options=gold)
+        (each,) = examples("s2orc", tmp_path / name / "test.jsonl")
+        found.append((each.references, each.inbound, each.outbound, texts(each.paper)))
+    assert found[0] == found[1] and len(found[0][1]) == 6
+
+
+def test_gold_labels_go_before_the_classifier(mup, classifier, tmp_path):
+    old, new, result = record(0)["abstractText"].split(". ")
+    (tmp_path / "gold.tsv").write_text(f"{old.upper()} . `\t1\n{new}. _\t0\n{result} @\t0\n")
+
+    def references(**options):
+        options = {**classifier, "builder.labels": tmp_path / "gold.tsv", **options}
+        report = build("abstracts", mup, output=tmp_path / "out", options=options)
+        return report.written["mup"], examples("examples", tmp_path / "out/mup.jsonl")[0].references
+
+    count, first = references()
+    assert count == 10 and first["contribution"] == (f"{old}.",)
+    assert references(**{"builder.classifier": None}) == (1, first)
+    assert references(**{"builder.context": "abstract"})[1]["context"] == (record(0)["abstractText"],)
 
 
 def test_a_paper_in_two_splits_is_refused(corpus, classifier, tmp_path):

@@ -26,8 +26,8 @@ from toolkit.core import (
 )
 from toolkit.plugins._shared.adapters import TuningOptions, apply_weights, make_trainable
 from toolkit.plugins._shared.encoder import SentenceEncoder
+from toolkit.plugins._shared.finishing import whole_sentences
 from toolkit.plugins._shared.paper_graph import paper_graph
-from toolkit.plugins._shared.seq2seq import whole_sentences
 from toolkit.plugins._shared.supervision import AbstractOptions, training_papers, training_references
 from toolkit.plugins._shared.targets import fit_target
 from toolkit.plugins.extractors.classifier import third

@@ -16,7 +16,7 @@ _A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
 
 class TuningOptions(TrainableOptions):
     lora_rank: int | None = Field(16, gt=0, description="none trains all weights")
-    frozen_layers: int = Field(0, ge=0, description="the encoder's lowest layers get no adapters, which saves time")
+    frozen_layers: int = Field(0, ge=0, description="how many of the lowest layers get no adapters, to save time")
     dropout: float | None = Field(0, ge=0, lt=1, description="none keeps the model's own, which halves a CPU's speed")
 
 
@@ -37,7 +37,7 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
     for name, module in model.named_modules():
         depth = next((int(part) for part in name.split(".") if part.isdigit()), None)
         if isinstance(module, torch.nn.Linear) and depth is not None:
-            layers += [name] * ("encoder" not in name.split(".") or depth >= options.frozen_layers)
+            layers += [name] * ("decoder" in name.split(".") or depth >= options.frozen_layers)
     peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
 
 

@@ -53,8 +53,6 @@ def objection(evidence: Evidence, index: SupportIndex, min_support: float) -> st
     misspelt = any(name not in index.text for name in names if claim_terms(name))
     if misspelt or set(claim_terms(" ".join(names))) - {*known, *claim_terms(title)}:
         return "a name that its sources lack"
-    if evidence.support < min_support:
-        return "weak support"
     # A negation that the claim leaves out matters only if the claim keeps the words on both sides of it.
     main = claim_terms(evidence.sources[0].text) if evidence.sources else []
     bridged = {(a, c) for a, b, c in zip(["", *main], main, main[1:], strict=False) if b in _NEGATIONS}
@@ -63,4 +61,4 @@ def objection(evidence: Evidence, index: SupportIndex, min_support: float) -> st
     added, dropped = set(said) - set(main), set(main) - set(said)
     if any((added & up and dropped & down) or (added & down and dropped & up) for up, down in _OPPOSITES):
         return "a direction that differs from its sources"
-    return None
+    return "weak support" if evidence.support < min_support else None

@@ -108,14 +108,39 @@ class TorchDecoder:
         ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=self.model.device)
         return ids, torch.arange(width, device=ids.device) < ids.new_tensor([len(row) for row in rows])[:, None]
 
+    def encode(self, sources: Sequence[list[int]]) -> tuple[Any, Any]:
+        """The encoder's states, (sources, tokens, hidden), and their mask."""
+        ids, mask = self.padded(sources)
+        return self.model.get_encoder()(input_ids=ids, attention_mask=mask.long())[0], mask
+
+    def teach(self, states: Any, mask: Any, targets: Any) -> tuple[Any, Any]:
+        """The logits and the last hidden states with which the decoder predicts each token of the targets."""
+        import torch
+
+        start = torch.full_like(targets[:, :1], self.model.config.decoder_start_token_id)
+        output = self.model(
+            encoder_outputs=(states,),
+            attention_mask=mask.long(),
+            decoder_input_ids=torch.cat([start, targets[:, :-1]], dim=1),
+            output_hidden_states=True,
+            use_cache=False,
+        )
+        return output.logits, output.decoder_hidden_states[-1]
+
     def decode(self, sources: Sequence[list[int]], search: Search, *, sample: bool = False) -> list[Hypotheses]:
         import torch
 
-        ids, mask = self.padded(sources)
+        with torch.no_grad():
+            return self.search(*self.encode(sources), search, sample=sample)
+
+    def search(self, states: Any, mask: Any, search: Search, *, sample: bool = False) -> list[Hypotheses]:
+        import torch
+        from transformers.modeling_outputs import BaseModelOutput
+
         beams = {"num_beams": search.beams, "length_penalty": search.length_penalty, "early_stopping": True}
         with torch.no_grad(), self._runtime.quiet():
             output = self.model.generate(
-                input_ids=ids,
+                encoder_outputs=BaseModelOutput(last_hidden_state=states),
                 attention_mask=mask.long(),
                 **({"do_sample": True} if sample else beams if search.beams > 1 else {}),
                 num_return_sequences=search.count,

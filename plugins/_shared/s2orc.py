@@ -10,6 +10,12 @@ from toolkit.core import Paper, RawSection
 from .records import Record, record_id, year_of
 
 _NUMERIC_CITATION = re.compile(r"[\[(]?\d{1,3}(?: ?[,–-] ?\d{1,3})*[\]),]?")
+_DETAILS = ("title", "abstract", "authors", "year", "doi", "arxiv_id", "mag_field_of_study")
+
+
+def details_of(metadata: Record) -> Record:
+    """What a paper takes from a record of metadata."""
+    return {key: metadata[key] for key in _DETAILS if metadata.get(key)}
 
 
 def parse_of(record: Record) -> Record:

@@ -1,10 +1,10 @@
 """A generator on a Hugging Face encoder-decoder: from extracts to sources, training pairs and whole sentences."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt
 
@@ -15,6 +15,7 @@ from toolkit.core import (
     Example,
     Extract,
     Generator,
+    InputError,
     Request,
     TokenScores,
     Trainable,
@@ -22,16 +23,13 @@ from toolkit.core import (
     TrainingRequest,
     ends_sentence,
     map_batches,
-    progress,
-    split_sentences,
 )
 
 from .adapters import TuningOptions, apply_weights, make_trainable
-from .decoding import FastDecoder, Search, TorchDecoder
+from .decoding import FastDecoder, Hypotheses, Search, TorchDecoder
+from .finishing import whole_sentences
+from .pairs import PairOptions, training_pairs
 from .quoting import own_words
-from .supervision import AbstractOptions, training_papers, training_references
-from .support import repeats
-from .targets import fit_target, typical_first
 from .voice import is_personal, third_person
 
 if TYPE_CHECKING:
@@ -41,20 +39,17 @@ _MODEL_OPTION = "generator.model"
 _FEWEST_WORDS = 80  # with less to read, a model makes things up
 
 
-class Seq2SeqOptions(TuningOptions, AbstractOptions):
+class Seq2SeqOptions(TuningOptions, PairOptions):
     model: str = Field(
         "facebook/bart-base@aadd2ab0ae0c8268c7c9693540e9904811f36177", description="any Hugging Face encoder-decoder"
     )
     source_tokens: int = Field(352, ge=32)
-    max_tokens: int = Field(200, ge=8)
     min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
     title: bool = Field(True, description="put the title before the extract")
     third_person: tuple[str, ...] = Field((), description="views in which 'we' is rewritten as 'the authors'")
     impersonal: tuple[str, ...] = Field(
         (), description="views from which sentences about the authors' work are dropped"
     )
-    references: int = Field(1, gt=0, description="how many of a view's references to train on, the most typical first")
-    grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
     beams: int = Field(2, gt=0)
     length_penalty: float = 1.0
     repetition_penalty: float = Field(1.0, gt=0)
@@ -66,32 +61,63 @@ class Seq2SeqOptions(TuningOptions, AbstractOptions):
 class Seq2Seq(Generator, Trainable):
     Options = Seq2SeqOptions
     options: Seq2SeqOptions
-    learned = ("model", "lora_rank", "source_tokens", "max_tokens", "min_tokens", "title", "third_person", "impersonal")
-    _decoder: FastDecoder | TorchDecoder
+    learned: ClassVar[tuple[str, ...]] = (
+        "model",
+        "lora_rank",
+        "source_tokens",
+        "max_tokens",
+        "min_tokens",
+        "title",
+        "third_person",
+        "impersonal",
+    )
+    _decoders: dict[str, FastDecoder | TorchDecoder]  # by view
+    _views_in_training: tuple[str, ...] = ()
 
     @abstractmethod
     def prompt(self, view: str, source: str) -> str:
         """What the encoder reads."""
 
     @property
-    def views(self) -> Sequence[str]:
-        return tuple(self.checkpoint.record["views"])
+    def views(self) -> Sequence[str] | None:
+        return self._trained_views()
+
+    def _trained_views(self) -> tuple[str, ...]:
+        return self._views_in_training or tuple(self.checkpoint.record["views"])
+
+    def _ranked_by(self, view: str) -> Sequence[str]:
+        """The views whose best sentences make up this view's source."""
+        return (view,)
 
     def fingerprint(self) -> str:
         return super().fingerprint() + self.runtime.model_stamp(self.options.model, option=_MODEL_OPTION)
 
     def load(self) -> None:
-        def trained() -> tuple[Any, Any]:
-            model, tokenizer = self._backbone()
-            apply_weights(model, self.checkpoint.tensors())
-            return model, tokenizer
-
         if self._checked_config().get("model_type") == "bart" and self.options.backend != "torch":
-            key = self.runtime.model_stamp(self.options.model, option=_MODEL_OPTION) + self.checkpoint.digest
-            self._decoder = FastDecoder(self.runtime, key, trained, int8=self.options.backend == "auto")
+            self._use(self._fast_decoders())
         else:
-            model, tokenizer = trained()
-            self._decoder = TorchDecoder(self.runtime, model.to(self.runtime.torch_device()), tokenizer)
+            model, tokenizer = self._trained()
+            self._use_torch(model.to(self.runtime.torch_device()), tokenizer)
+
+    def _use(self, decoders: dict[str, Any]) -> None:
+        self._decoders = decoders
+        self._tokenizer = next(iter(decoders.values())).tokenizer
+
+    def _use_torch(self, model: Any, tokenizer: Any) -> None:
+        self._torch = TorchDecoder(self.runtime, model, tokenizer)
+        self._use(dict.fromkeys(self._trained_views(), self._torch))
+
+    def _fast_decoders(self) -> dict[str, FastDecoder]:
+        return dict.fromkeys(self._trained_views(), self._converted(self._trained))
+
+    def _converted(self, load: Callable[[], tuple[Any, Any]], variant: str = "") -> FastDecoder:
+        key = self.runtime.model_stamp(self.options.model, option=_MODEL_OPTION) + self.checkpoint.digest + variant
+        return FastDecoder(self.runtime, key, load, int8=self.options.backend == "auto")
+
+    def _trained(self) -> tuple[Any, Any]:
+        model, tokenizer = self._backbone()
+        apply_weights(model, self.checkpoint.tensors())
+        return model, tokenizer
 
     def _checked_config(self) -> dict[str, Any]:
         config = self.runtime.model_config(self.options.model, option=_MODEL_OPTION)
@@ -105,17 +131,17 @@ class Seq2Seq(Generator, Trainable):
         return model, self.runtime.load_tokenizer(self.options.model, option=_MODEL_OPTION)
 
     def _count(self, text: str) -> int:
-        return len(self._decoder.tokenizer.encode(" " + text, add_special_tokens=False))
+        return len(self._tokenizer.encode(" " + text, add_special_tokens=False))
 
     def _ids(self, text: str, limit: int) -> list[int]:
-        ids: list[int] = self._decoder.tokenizer.encode(text).ids
+        ids: list[int] = self._tokenizer.encode(text).ids
         return ids if len(ids) <= limit else ids[: limit - 1] + ids[-1:]
 
     def _source(self, extract: Extract, view: str) -> str:
         title = " ".join(extract.paper.title.split()[:30]) if self.options.title else ""
         opening = [title if ends_sentence(title) else f"{title}."] if title else []
         budget = self.options.source_tokens - self._count(self.prompt(view, " ".join(opening))) - 3
-        chosen = extract.select(view, budget=budget, count=self._count, distinct=True, whole=True)
+        chosen = extract.select(self._ranked_by(view), budget=budget, count=self._count, distinct=True, whole=True)
         return " ".join([*opening, *(sentence.text for sentence in chosen)])
 
     def _search(self, view: str, count: int) -> Search:
@@ -130,32 +156,43 @@ class Seq2Seq(Generator, Trainable):
             no_repeat_ngram=options.no_repeat_ngram,
         )
 
+    def _decode(self, sources: Sequence[dict[str, list[int]]], count: int) -> list[dict[str, Hypotheses]]:
+        """For each paper, from its token ids by view to the hypotheses by view."""
+        results: list[dict[str, Hypotheses]] = [{} for _ in sources]
+        for view, decoder in self._decoders.items():
+            wanted = [index for index, each in enumerate(sources) if view in each]
+            decode = partial(decoder.decode, search=self._search(view, count))
+            found = map_batches(decode, [sources[i][view] for i in wanted], size=self.options.batch_size, length=len)
+            for index, hypotheses in zip(wanted, found, strict=True):
+                results[index][view] = hypotheses
+        return results
+
     def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
-        candidates: list[dict[str, list[Candidate]]] = [{} for _ in extracts]
-        warnings: list[list[str]] = [[] for _ in extracts]
         limit = self.options.source_tokens
-        for view in request.views:
-            search = self._search(view, request.candidates)
-            sources: dict[int, list[int]] = {}
-            for index, extract in enumerate(extracts):
-                prompt = self.prompt(view, self._source(extract, view))
+        prompts = [{view: self.prompt(view, self._source(each, view)) for view in request.views} for each in extracts]
+        sources = [
+            {
+                view: self._ids(prompt, limit)
+                for view, prompt in by_view.items()
+                if len(prompt.split()) >= _FEWEST_WORDS or extract.paper.word_count >= 2 * _FEWEST_WORDS
+            }
+            for extract, by_view in zip(extracts, prompts, strict=True)
+        ]
+        drafts = []
+        for extract, by_view, decoded in zip(extracts, prompts, self._decode(sources, request.candidates), strict=True):
+            candidates, warnings = {}, []
+            for view, prompt in by_view.items():
                 if self._count(prompt) > limit:
-                    warnings[index].append(f"A sentence was cut to the model's limit of {limit} tokens.")
-                if len(prompt.split()) >= _FEWEST_WORDS or extract.paper.word_count >= 2 * _FEWEST_WORDS:
-                    sources[index] = self._ids(prompt, limit)
-            decode = partial(self._decoder.decode, search=search)
-            decoded = map_batches(decode, list(sources.values()), size=self.options.batch_size, length=len)
-            written = dict(zip(sources, decoded, strict=True))
-            for index, extract in enumerate(extracts):
-                texts = [(self._decoder.tokenizer.decode(ids), score) for ids, score in written.get(index, ())]
+                    warnings.append(f"A sentence was cut to the model's limit of {limit} tokens.")
+                texts = [(self._tokenizer.decode(ids), score) for ids, score in decoded.get(view, ())]
                 found = [Candidate(kept, score) for text, score in texts if (kept := self._finished(text, view))]
                 if not found:
                     why = "The model finished no fitting sentence" if texts else "There is too little to rewrite"
-                    warnings[index].append(f"{why} for the {view}, so the paper's own words are given.")
-                    quotes = own_words(extract, view, impersonal=view in self.options.impersonal)
-                    found = [Candidate(" ".join(quotes))]
-                candidates[index][view] = found
-        return [Draft(e, found, tuple(notes)) for e, found, notes in zip(extracts, candidates, warnings, strict=True)]
+                    warnings.append(f"{why} for the {view}, so the paper's own words are given.")
+                    found = [Candidate(" ".join(own_words(extract, view, impersonal=view in self.options.impersonal)))]
+                candidates[view] = found
+            drafts.append(Draft(extract, candidates, tuple(warnings)))
+        return drafts
 
     def _finished(self, text: str, view: str) -> str:
         sentences = whole_sentences(text)
@@ -164,71 +201,50 @@ class Seq2Seq(Generator, Trainable):
         return " ".join(map(third_person, sentences) if view in self.options.third_person else sentences)
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
+        if not request.views:
+            raise InputError("the data has no references to learn from. Check --dataset and --data.")
+        self._views_in_training = request.views
         self._checked_config()
         model, tokenizer = self._backbone()
         make_trainable(model, self.options, self.runtime)
-        self._decoder = self._torch = TorchDecoder(self.runtime, model, tokenizer)
+        self._use_torch(model, tokenizer)
         return model
 
-    def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[TrainingPair]:
-        assert request.extractor
-        pairs = []
-        for example in progress(examples, "Extracting"):
-            for paper, views in training_papers(example, request.views, self.options, request.seed):
-                (extract,) = request.extractor.extract([paper], Request(views=views, training=True))
-                for view in views:
-                    source = self._source(extract, view)
-                    grounds = source if self.options.grounded else None
-                    for reference in typical_first(training_references(example, view))[: self.options.references]:
-                        if target := fit_target(
-                            reference, grounds, budget=self.options.max_tokens - 2, count=self._count
-                        ):
-                            pairs.append(TrainingPair(example=example, view=view, source=source, target=target))
-        return pairs
+    def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
+        pairs = partial(training_pairs, source_of=self._source, count=self._count, views=self._trained_views())
+        return [pair for example in examples for pair in pairs(example, request, self.options)]
 
-    def item_length(self, item: TrainingPair) -> int:
+    def item_length(self, item: Any) -> int:
         return len(item.target)
 
-    def losses(self, items: Sequence[TrainingPair], request: TrainingRequest) -> "dict[str, torch.Tensor]":
+    def losses(self, items: Sequence[Any], request: TrainingRequest) -> "dict[str, torch.Tensor]":
         return request.objective_losses(self, items)
 
-    def _sources(self, pairs: Sequence[TrainingPair]) -> list[list[int]]:
-        return [self._ids(self.prompt(pair.view, pair.source), self.options.source_tokens) for pair in pairs]
+    def _source_ids(self, pair: TrainingPair) -> list[int]:
+        limit = min(self.options.source_tokens, pair.source_tokens or self.options.source_tokens)
+        return self._ids(self.prompt(pair.view, pair.source), limit)
 
     def score(self, pairs: Sequence[TrainingPair], *, logits: bool = False, hidden: bool = False) -> TokenScores:
         import torch
 
-        model = self._torch.model
-        sources, source_mask = self._torch.padded(self._sources(pairs))
+        sources = [tuple(self._source_ids(pair)) for pair in pairs]
+        distinct = list(dict.fromkeys(sources))
+        which = [distinct.index(source) for source in sources]
+        states, source_mask = (each[which] for each in self._torch.encode([list(source) for source in distinct]))
         targets, mask = self._torch.padded([self._ids(pair.target, self.options.max_tokens) for pair in pairs])
-        start = torch.full_like(targets[:, :1], model.config.decoder_start_token_id)
-        output = model(
-            input_ids=sources,
-            attention_mask=source_mask.long(),
-            decoder_input_ids=torch.cat([start, targets[:, :-1]], dim=1),
-            output_hidden_states=hidden,
-            use_cache=False,
-        )
-        losses = torch.nn.functional.cross_entropy(output.logits.flatten(0, 1), targets.flatten(), reduction="none")
+        scores, last = self._decoder_pass([pair.view for pair in pairs], states, source_mask, targets)
+        losses = torch.nn.functional.cross_entropy(scores.flatten(0, 1), targets.flatten(), reduction="none")
         return TokenScores(
             log_probs=-losses.view_as(targets),
             mask=mask,
-            logits=output.logits if logits else None,
-            hidden=output.decoder_hidden_states[-1] if hidden else None,
+            logits=scores if logits else None,
+            hidden=last if hidden else None,
         )
+
+    def _decoder_pass(self, views: Sequence[str], states: Any, source_mask: Any, targets: Any) -> tuple[Any, Any]:
+        return self._torch.teach(states, source_mask, targets)
 
     def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
         search = replace(self._search("", count), beams=1)
-        sampled = self._torch.decode(self._sources(pairs), search, sample=True)
-        return [[self._torch.tokenizer.decode(ids).strip() for ids, _ in row] for row in sampled]
-
-
-def whole_sentences(text: str) -> list[str]:
-    """The sentences up to the last that is finished, without repeats."""
-    sentences = split_sentences(text)
-    while sentences and not ends_sentence(sentences[-1]):
-        sentences.pop()
-    kept: list[str] = []
-    for sentence in sentences:
-        kept += [sentence] * (not any(repeats(sentence, earlier) for earlier in kept))
-    return kept
+        sampled = self._torch.decode(list(map(self._source_ids, pairs)), search, sample=True)
+        return [[self._tokenizer.decode(ids).strip() for ids, _ in row] for row in sampled]

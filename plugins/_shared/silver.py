@@ -1,40 +1,80 @@
-"""Silver references: an abstract, split by a classifier into its contribution and its context."""
+"""References from an abstract, which is split into its contribution and its context by a classifier or gold labels."""
 
+import re
 from dataclasses import replace
+from pathlib import Path
+from typing import Literal
+
+from pydantic import Field
 
 from toolkit import core
-from toolkit.core import Example, Paper, Registry, Request, Runtime
+from toolkit.core import ConfigError, Example, InputError, Paper, Registry, Request, Runtime, cache_key
 
+UNLABELLED = "an abstract sentence has no gold label"
 _VIEWS = ("contribution", "context")
 
 
 class SplitterOptions(core.Options):
-    classifier: str = "shipped:classifier"
+    classifier: str | None = Field("shipped:classifier", description="none keeps only abstracts with gold labels")
+    labels: str | None = Field(None, description="gold labels as in the dataset `labels`, which go before it")
+    context: Literal["complement", "abstract"] = Field("complement", description="what the context reference holds")
+
+
+def _letters(sentence: str) -> str:
+    return re.sub(r"\W+", "", sentence.lower())
+
+
+def _gold_labels(path: Path) -> dict[str, bool]:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Check builder.labels.")
+    examples = Registry().create("dataset", "labels").examples(path)
+    return {_letters(label.text): label.contribution for example in examples for label in example.labels}
 
 
 class AbstractSplitter:
-    def __init__(self, checkpoint: str, runtime: Runtime) -> None:
-        self._classifier = Registry().create("extractor", "classifier", {"checkpoint": checkpoint}, runtime=runtime)
-        self._classifier.load()
-        backbone = self._classifier.options.model.partition("@")[0].rpartition("/")[2]
-        self._origin = f"abstracts split by classifier {self._classifier.checkpoint.digest} on {backbone}"
+    """`origin` says how the references are made."""
 
-    def split(self, example: Example) -> Example:
-        """The example with both references, and with the abstract moved out of its paper.
+    def __init__(self, options: SplitterOptions, runtime: Runtime) -> None:
+        self._whole = options.context == "abstract"
+        self._gold = _gold_labels(Path(options.labels).expanduser()) if options.labels else {}
+        self._classifier = None
+        sources = [f"gold labels {cache_key(self._gold)[:16]}"] if self._gold else []
+        if options.classifier:
+            classifier = Registry().create(
+                "extractor", "classifier", {"checkpoint": options.classifier}, runtime=runtime
+            )
+            classifier.load()
+            backbone = classifier.options.model.partition("@")[0].rpartition("/")[2]
+            sources.append(f"classifier {classifier.checkpoint.digest} on {backbone}")
+            self._classifier = classifier
+        if not sources:
+            raise ConfigError("without a classifier, gold labels are needed. Set builder.labels=FILE.")
+        self.origin = f"abstracts split by {', else '.join(sources)}" + "; the context is all of it" * self._whole
 
-        The two references are true complements. A view that gets no sentence gets no reference.
+    def split(self, example: Example) -> Example | None:
+        """The example with both references, and with the abstract moved out of its paper. None if a label is missing.
+
+        A view that gets no sentence gets no reference.
         """
         paper = example.paper
         abstract = Paper(paper_id=paper.paper_id, abstract_sentences=paper.abstract_sentences)
-        (extract,) = self._classifier.extract([abstract], Request(views=_VIEWS))
-        parts: dict[str, list[str]] = {view: [] for view in _VIEWS}
-        for sentence, probability in zip(abstract.sentences, extract.scores["contribution"], strict=True):
-            parts["contribution" if probability > 0.5 else "context"].append(sentence.text)
+        labels = [self._gold.get(_letters(sentence.text)) for sentence in abstract.sentences]
+        if None in labels:
+            if self._classifier is None:
+                return None
+            (extract,) = self._classifier.extract([abstract], Request(views=_VIEWS))
+            chances = extract.scores["contribution"]
+            labels = [chance > 0.5 if gold is None else gold for gold, chance in zip(labels, chances, strict=True)]
+        labelled = [(sentence.text, new) for sentence, new in zip(abstract.sentences, labels, strict=True)]
+        parts = {
+            "contribution": [text for text, new in labelled if new],
+            "context": [text for text, new in labelled if self._whole or not new],
+        }
         references = {view: (" ".join(texts),) if texts else () for view, texts in parts.items()}
         return replace(
             example,
             paper=paper.without_abstract(),
             references={**example.references, **references},
             hidden_abstract=paper.abstract,
-            origin=self._origin,
+            origin=self.origin,
         )

@@ -36,6 +36,10 @@ class Splits:
                 if self._by_id.setdefault(paper_id, name) != name:
                     raise InputError(f"{path}: the paper '{paper_id}' is in both {self._by_id[paper_id]} and {name}.")
 
+    @property
+    def key(self) -> str:
+        return cache_key(self._by_id)
+
     def of(self, paper: Paper) -> str | None:
         if self._by_id is not None:
             return self._by_id.get(paper.paper_id)
@@ -43,10 +47,12 @@ class Splits:
         return "train" if percentile < 90 else "validation" if percentile < 94 else "test"
 
 
-def write_splits(
-    request: BuildRequest, names: Iterable[str], examples: Iterable[tuple[str, Example]]
-) -> dict[str, int]:
-    """Write NAME.jsonl for each split, and return the counts. No file is replaced before all are finished."""
+def line_of(example: Example) -> str:
+    return json.dumps(example.to_dict(), ensure_ascii=False) + "\n"
+
+
+def write_splits(request: BuildRequest, names: Iterable[str], lines: Iterable[tuple[str, str]]) -> dict[str, int]:
+    """Write each line to its split's NAME.jsonl, and return the counts. No file is replaced before all are finished."""
     counts = dict.fromkeys(names, 0)
     paths = {name: request.output / f"{name}.jsonl" for name in counts}
     if request.source.resolve() in [path.resolve() for path in paths.values()]:
@@ -54,8 +60,8 @@ def write_splits(
     reported = time.monotonic()
     with contextlib.ExitStack() as stack:
         files = {name: stack.enter_context(atomic_text(path)) for name, path in paths.items()}
-        for name, example in examples:
-            files[name].write(json.dumps(example.to_dict(), ensure_ascii=False) + "\n")
+        for name, line in lines:
+            files[name].write(line)
             counts[name] += 1
             if time.monotonic() - reported > 15:
                 log.info("%d examples written.", sum(counts.values()))

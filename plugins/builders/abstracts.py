@@ -6,10 +6,10 @@ from collections.abc import Iterator
 
 from pydantic import Field
 
-from toolkit.core import Builder, BuildReport, BuildRequest, Example, Registry
+from toolkit.core import Builder, BuildReport, BuildRequest, Registry
 
-from .._shared.silver import AbstractSplitter, SplitterOptions
-from .._shared.splits import Splits, write_splits
+from .._shared.silver import UNLABELLED, AbstractSplitter, SplitterOptions
+from .._shared.splits import Splits, line_of, write_splits
 
 
 class Abstracts(Builder):
@@ -26,17 +26,19 @@ class Abstracts(Builder):
         dataset.load()
         splits = Splits(request.splits) if request.splits else None
         own_name = request.source.name.partition(".")[0]
-        splitter = AbstractSplitter(self.options.classifier, self.runtime)
+        splitter = AbstractSplitter(self.options, self.runtime)
         dropped: Counter[str] = Counter()
 
-        def examples() -> Iterator[tuple[str, Example]]:
+        def examples() -> Iterator[tuple[str, str]]:
             for example in itertools.islice(dataset.examples(request.source), self.options.limit):
                 if not (split := splits.of(example.paper) if splits else own_name):
                     dropped["in no split"] += 1
                 elif not 0 < len(example.paper.abstract_sentences) < len(example.paper.sentences):
                     dropped["no abstract or no body"] += 1
+                elif labelled := splitter.split(example):
+                    yield split, line_of(labelled)
                 else:
-                    yield split, splitter.split(example)
+                    dropped[UNLABELLED] += 1
 
         written = write_splits(request, splits.names if splits else [own_name], examples())
         return BuildReport(written=written, dropped=dropped)

@@ -22,7 +22,6 @@ from toolkit.core import (
     Trainable,
     TrainableOptions,
     TrainingRequest,
-    progress,
 )
 
 from .._shared.encoder import Backend, SentenceEncoder
@@ -129,7 +128,7 @@ class Gat(Extractor, Trainable):
         for paper in papers:  # one at a time, so that a paper's scores do not depend on its batch
             with torch.inference_mode():
                 data = self._data(paper, store=request.training or self.options.store_embeddings)
-                scores = self._ranker(data).log_softmax(dim=0)
+                scores = self._ranker(data.to(self._ranker.score.weight.device)).log_softmax(dim=0)
             known = dict(zip(self._views, scores.T.tolist(), strict=True))
             other = scores.mean(dim=1).tolist()
             extracts.append(Extract(paper, {view: known.get(view, other) for view in request.views}))
@@ -143,7 +142,7 @@ class Gat(Extractor, Trainable):
 
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Data]:
         items = []
-        for example in progress(examples, "Building graphs"):
+        for example in examples:
             for paper, views in training_papers(example, self._views, self.options, request.seed):
                 data = self._data(paper, store=True)
                 data.y = torch.zeros(len(paper.sentences), len(self._views))

@@ -6,9 +6,7 @@ from pathlib import Path
 from toolkit.core import Failure, Paper, Source
 
 from .._shared.records import Record, RecordReader, convert, record_id
-from .._shared.s2orc import metadata_beside, s2orc_paper
-
-_DETAILS = ("title", "abstract", "authors", "year", "doi", "arxiv_id", "mag_field_of_study")
+from .._shared.s2orc import details_of, metadata_beside, s2orc_paper
 
 
 class S2orc(RecordReader):
@@ -28,6 +26,6 @@ class S2orc(RecordReader):
                 if isinstance(row, Failure):
                     yield row
                 elif row.get("has_pdf_parse", True):
-                    details[record_id(row)] = {key: row[key] for key in _DETAILS if row.get(key)}
+                    details[record_id(row)] = details_of(row)
         for place, record in source.records():
             yield convert(place, record, lambda row: s2orc_paper(row, details.get(record_id(row))))

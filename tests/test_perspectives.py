@@ -1,0 +1,39 @@
+"""Several summaries of one paper, and the metric for them."""
+
+import json
+
+import pytest
+from samples import paper_of
+
+from toolkit.core import Example, Prediction, Registry, Request, Summary
+
+
+def test_perspectives_differ_and_have_evidence(cli, tmp_path):
+    flags = ["run", "--pipeline=lexrank", "--perspectives=3"]
+    (row,) = cli(*flags, "--format", "jsonl").rows
+    assert len(set(row["perspectives"])) == 3 and row["perspectives"][0] == row["summaries"]["summary"]
+    assert all(Summary.from_dict(row).perspective_evidence)
+    assert "the results" in cli(*flags).out
+    assert "perspective" in cli(*flags, "--format=csv").out.splitlines()[0]
+    assert "the results" in cli(*flags, "--format=html").out
+    assert "perspectives" not in cli(*flags[:2], "--format", "jsonl").rows[0]
+
+
+def test_each_reference_is_scored_against_its_closest_perspective():
+    texts = ("tides rise daily", "bees make honey")
+    example = Example(paper=paper_of("Tides rise."), references={"summary": texts})
+    metric = Registry().create("metric", "perspectives")
+    metric.load()
+    both, one = metric.score(
+        [Prediction(example=example, summaries={"summary": texts[0]}, perspectives=each) for each in (texts, ())],
+        Request(views=("summary",)),
+    )
+    expected = {"perspectives_coverage": 100, "perspectives_each": 50, "perspectives_overlap": 0}
+    assert both.values == pytest.approx(expected) and one.values["perspectives_coverage"] == pytest.approx(50)
+
+
+def test_compare_scores_perspectives(cli, mup, tmp_path):
+    flags = ["--dataset=mup", f"--data={mup}", "--pipeline=lexrank", "--perspectives=3", f"--output={tmp_path}"]
+    assert cli("compare", *flags).code == 0
+    scores = json.loads((tmp_path / "results.json").read_text())["systems"][0]["scores"]
+    assert scores["perspectives_coverage"] >= scores["rouge_mean"] and scores["perspectives_overlap"] < 100
