@@ -4,6 +4,7 @@ import itertools
 import json
 import logging
 import os
+import shlex
 import sys
 from collections.abc import Iterator
 from enum import StrEnum
@@ -14,13 +15,16 @@ import typer
 from typer import Argument, Option
 
 from . import __version__, core
-from .core import _listing, _output, _tables
+from .core import _listing, _output, _storage, _tables
 from .core._console import NothingDoneError, Tally, destination, parse_pairs, set_up
 from .core._errors import describe
 from .core._perspectives import MOST_PERSPECTIVES
 from .core._predictions import read_predictions
+from .core._registry import split_settings, stage_options
 from .core._running import run_and_write
+from .core._scaffold import write_package
 from .core._scoring import Task
+from .core._stages import load_plugin
 from .core._study_sheets import write_sheets
 from .core._submission import write_submission
 
@@ -77,6 +81,16 @@ class ReadFormat(StrEnum):
 class ScoreFormat(StrEnum):
     text = "text"
     json = "json"
+
+
+class NewKind(StrEnum):
+    extractor = "extractor"
+    generator = "generator"
+    objective = "objective"
+    metric = "metric"
+    reader = "reader"
+    dataset = "dataset"
+    refiner = "refiner"
 
 
 class StudyKind(StrEnum):
@@ -440,6 +454,96 @@ def list_plugins(
     print(_listing.options(registry, name) if name else _listing.overview(registry))
     for problem in _listing.problems(registry):
         log.warning("%s", problem)
+
+
+@plugins_app.command("new")
+def new_plugin(
+    name: Annotated[Path, Argument(help="The plugin's name, and the folder to write.")],
+    kind: NewKind = NewKind.extractor,
+    debug: Debug = False,
+) -> None:
+    """Write an installable package with a working plugin, its test and a README."""
+    use = write_package(name, kind.value, core.Registry())
+    print(
+        f"Wrote the {kind.value} '{name.name}'. Try it:\n\n  cd {shlex.quote(str(name))}\n  pip install -e .\n  {use}"
+    )
+
+
+@plugins_app.command("check")
+def check_plugins(
+    names: Annotated[list[str] | None, Argument(metavar="[NAME]...", help="By default all outside plugins.")] = None,
+    kind: Annotated[str | None, Option("--kind", metavar="KIND", help="Only plugins of this kind.")] = None,
+    sample: Annotated[Path | None, Option(metavar="PATH", help="Good input for a reader, dataset or builder.")] = None,
+    settings: Settings = None,
+    device: Device = "auto",
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Try plugins against what their interfaces promise. The exit code is 1 if one fails.
+
+    \b
+      toolkit plugins check
+      toolkit plugins check cc --set generator.checkpoint=runs/mine
+    """
+    registry = core.Registry(registry_file)
+    chosen = _listing.chosen(registry, names or (), kind)
+    values = split_settings(_options(settings), [label for each in chosen for label in each])
+    problems = [] if names else list(registry.problems)
+    for each in chosen:
+        try:
+            plugin = registry.create(*each, stage_options(*each, values), runtime=_runtime(device))
+            core.check_plugin(plugin, sample=sample)
+            print("passed:", *each)
+        except core.ToolkitError as error:
+            log.debug("%s", each, exc_info=True)
+            print("FAILED:", *each)
+            problems.append(str(error))
+    for problem in problems:
+        log.error("%s", problem)
+    if not chosen and not problems:
+        print("No outside plugin is installed. Name a built-in one to check it.")
+    raise typer.Exit(1 if problems else 0)
+
+
+@app.command()
+def fetch(
+    output: OutputFolder,
+    pipeline: PipelineName = "default",
+    extractor: ExtractorName = None,
+    generator: GeneratorName = None,
+    settings: Settings = None,
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Download and convert a pipeline's models into a folder, for use offline and read-only.
+
+    \b
+      toolkit fetch --output models
+      TOOLKIT_MODELS=models toolkit run paper.pdf
+    """
+    runtime = _storage.Fetching(target=output, progress=True)
+    loaded = core.Pipeline.load(
+        pipeline,
+        extractor=extractor,
+        generator=generator,
+        options=_options(settings),
+        registry=registry_file,
+        runtime=runtime,
+    )
+    for plugin in (loaded.extractor, loaded.generator, *loaded.refiners):
+        load_plugin(plugin)
+    print(f"Set TOOLKIT_MODELS={output.resolve()} to use them." if output.is_dir() else "This pipeline needs no model.")
+
+
+@app.command()
+def cache(clear: Annotated[bool, Option("--clear", help="Empty it.")] = False, debug: Debug = False) -> None:
+    """Show where the cache is and what it holds. Downloaded models are in Hugging Face's own cache."""
+    folder = core.Runtime().cache_dir
+    if clear:
+        _storage.clear_cache(folder)
+    print(folder)
+    for part, size in _storage.cache_sizes(folder).items():
+        print(f"{size / 1e6:9.1f} MB  {part}")
 
 
 def main() -> None:

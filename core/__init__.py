@@ -9,6 +9,7 @@ from ._catalog import PluginSpec, hookimpl
 from ._checkpoint import Checkpoint
 from ._cleaning import clean, normalize
 from ._comparing import compare
+from ._contract import check_plugin
 from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
 from ._example import Example, Label
 from ._extract import Extract
@@ -112,6 +113,7 @@ __all__ = [
     "batched",
     "build",
     "cache_key",
+    "check_plugin",
     "clean",
     "compare",
     "content_terms",

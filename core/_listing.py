@@ -1,6 +1,10 @@
 """The text of `toolkit plugins`. The overview imports no built-in plugin, so it is quick."""
 
-from ._errors import ToolkitError, unknown
+from collections.abc import Sequence
+
+from ._catalog import PluginSpec
+from ._checkpoint import Checkpoint
+from ._errors import ConfigError, ToolkitError, unknown
 from ._interfaces import KINDS
 from ._registry import Registry, resolve_recipe
 
@@ -13,7 +17,7 @@ def overview(registry: Registry) -> str:
         for spec in registry.plugins:
             if spec.kind == kind:
                 origin = "" if spec.origin == "toolkit" else f" (from {spec.origin})"
-                lines.append(f"  {spec.name:{width}}  {spec.description}{origin}")
+                lines.append(f"  {spec.name:{width}}  {spec.description}{origin}{_weights(registry, spec)}")
     lines += ["", "Pipelines"]
     for name in registry.pipelines:
         try:
@@ -24,18 +28,43 @@ def overview(registry: Registry) -> str:
     return "\n".join([*lines[1:], "", "`toolkit plugins list NAME` shows a plugin's options."])
 
 
+def _weights(registry: Registry, spec: PluginSpec) -> str:
+    if not (location := registry.defaults(spec.kind, spec.name).get("checkpoint")):
+        return ""
+    if location == "none":
+        return " [to be trained]"
+    try:
+        Checkpoint.open(str(location))
+    except ToolkitError:
+        return " [weights missing]"
+    return " [weights ready]"
+
+
+def _named(registry: Registry, name: str, kind: str | None = None) -> list[PluginSpec]:
+    specs = [spec for spec in registry.plugins if kind in (None, spec.kind)]
+    if found := [spec for spec in specs if spec.name == name]:
+        return found
+    raise ConfigError(
+        " Note: ".join([str(unknown(kind or "plugin", name, {s.name for s in specs})), *registry.problems])
+    )
+
+
 def options(registry: Registry, name: str) -> str:
-    specs = [spec for spec in registry.plugins if spec.name == name]
-    if not specs:
-        raise unknown("plugin", name, {spec.name for spec in registry.plugins})
     lines = []
-    for spec in specs:
+    for spec in _named(registry, name):
         plugin = registry.create(spec.kind, name)
         lines += ["", f"{spec.kind} {name}, from {spec.origin}: {spec.description}"]
         for key, field in plugin.Options.model_fields.items():
             note = f"  # {field.description}" if field.description else ""
             lines.append(f"  {key} = {getattr(plugin.options, key)}{note}")
     return "\n".join(lines[1:])
+
+
+def chosen(registry: Registry, names: Sequence[str], kind: str | None) -> list[tuple[str, str]]:
+    """The kinds and names of the named plugins, or else of all outside ones."""
+    specs = [spec for name in names for spec in _named(registry, name, kind)]
+    specs = specs or [spec for spec in registry.plugins if spec.origin != "toolkit" and kind in (None, spec.kind)]
+    return list(dict.fromkeys((spec.kind, spec.name) for spec in specs))
 
 
 def problems(registry: Registry) -> list[str]:

@@ -85,12 +85,16 @@ class Registry:
     def plugin_class(self, kind: str, name: str) -> Any:
         return self._catalog.plugin_class(kind, name)
 
+    def defaults(self, kind: str, name: str) -> Mapping[str, Any]:
+        """The options that the registry sets for a plugin."""
+        return dict(self._defaults.get(kind, {}).get(name, {}))
+
     def create(
         self, kind: str, name: str, options: Mapping[str, Any] | None = None, *, runtime: Runtime | None = None
     ) -> Any:
         """A plugin with these options laid over the registry's defaults. Call its `load` before you use it."""
         plugin_class = self.plugin_class(kind, name)
-        values = merge(self._defaults.get(kind, {}).get(name, {}), options or {})
+        values = merge(self.defaults(kind, name), options or {})
         try:
             return plugin_class(values, runtime=runtime, name=name)
         except ToolkitError:

@@ -26,12 +26,25 @@ def _default_cache() -> Path:
     return Path(os.environ.get("TOOLKIT_CACHE") or platformdirs.user_cache_dir("toolkit"))
 
 
+def _default_models() -> Path | None:
+    return Path(folder).expanduser() if (folder := os.environ.get("TOOLKIT_MODELS")) else None
+
+
+def stored_model(models_dir: Path, model: str) -> Path:
+    """The folder that holds `name[@revision]` under its commit, as Hugging Face's own cache does."""
+    return models_dir / "hub" / model.replace("/", "--") / "snapshots"
+
+
 @dataclass(frozen=True, kw_only=True)
 class Runtime:
-    """Where plugins run. `device` is auto, cpu, mps, cuda or cuda:N; `progress` shows download bars."""
+    """Where plugins run. `device` is auto, cpu, mps, cuda or cuda:N; `progress` shows download bars.
+
+    `models_dir` is a folder from `toolkit fetch`. It is searched first, and never written to.
+    """
 
     device: str = "auto"
     cache_dir: Path = field(default_factory=_default_cache)
+    models_dir: Path | None = field(default_factory=_default_models)
     progress: bool = False
 
     def __post_init__(self) -> None:
@@ -85,6 +98,8 @@ class Runtime:
             return Path(model).expanduser()
         if Path(model).expanduser().exists() or model.startswith((".", "/", "~")):
             raise ModelError(f"there is no model in '{model}': it has no config.json. Set {option} to a model folder.")
+        if self.models_dir and (found := sorted(stored_model(Path(self.models_dir), model).glob("[!.]*"))):
+            return found[0]
         from ._hub import fetch
 
         with _quiet_logger("huggingface_hub"):
@@ -127,10 +142,11 @@ class Runtime:
         """A cached folder that `make` fills once. It appears whole or not at all, also with two runs at once."""
         import filelock
 
-        root = Path(self.cache_dir) / "models"
+        root = Path(self.cache_dir) / "converted-1"
         folder = root / key
-        if folder.is_dir():
-            return folder
+        for found in (self.models_dir and Path(self.models_dir, "converted-1", key), folder):
+            if found and found.is_dir():
+                return found
         try:
             root.mkdir(parents=True, exist_ok=True)
             with filelock.FileLock(root / f"{key}.lock"):

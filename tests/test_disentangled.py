@@ -24,6 +24,7 @@ from toolkit.core import (
     TrainingPair,
     TrainingRequest,
     _training_data,
+    check_plugin,
     read,
     train,
 )
@@ -118,7 +119,10 @@ def test_each_recipe_trains_and_runs(quick, built, name, size):
     assert ("informativeness.b" in history(run.folder)[0]) == ("inf" in name)
     assert ("validation_score" in run.record["result"]) == (not size)
     options = {"generator.checkpoint": run.folder, "generator.backend": "torch"}
-    summary = next(Pipeline.load(pipeline, extractor="lead", options=options).summarize(read(built)))
+    loaded = Pipeline.load(pipeline, extractor="lead", options=options)
+    if size and "inf" not in name:
+        check_plugin(loaded.generator)
+    summary = next(loaded.summarize(read(built)))
     assert tuple(summary.summaries) == (("summary",) if name == "abstract" else VIEWS)
 
 

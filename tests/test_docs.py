@@ -1,6 +1,8 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -12,11 +14,16 @@ def code(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / "docs" / page).read_text(encoding="utf-8"), re.S)[0]
 
 
-def test_the_plugin_example(tmp_path, cli):
-    (tmp_path / "short.py").write_text(code("plugins.md", "python"))
-    (tmp_path / "mine.toml").write_text(code("plugins.md", "toml"))
-    (row,) = cli("run", "--registry", tmp_path / "mine.toml", "--pipeline", "short", "--format", "jsonl").rows
-    assert max(len(each["sentence"].split()) for each in row["evidence"]["summary"]) < 15
+def test_the_tutorial(tmp_path, cli, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(ROOT / "examples", tmp_path / "examples"))
+    Path("cues.py").write_text(code("tutorial.md", "python"))
+    Path("mine.toml").write_text(code("tutorial.md", "toml"))
+    for command in re.findall(r"^    toolkit (.*)", (ROOT / "docs/tutorial.md").read_text(encoding="utf-8"), re.M):
+        assert (result := cli(*command.split())).code == 0, result.err
+    scores = {
+        s["name"]: s["scores"]["rouge_mean"] for s in json.loads(Path("report/results.json").read_text())["systems"]
+    }
+    assert scores["run"] > scores["lead"]
 
 
 @pytest.mark.shipped

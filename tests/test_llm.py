@@ -26,6 +26,7 @@ from toolkit.core import (
     Runtime,
     TrainingPair,
     TrainingRequest,
+    check_plugin,
     ends_sentence,
     read,
     train,
@@ -121,6 +122,11 @@ def test_trouble_with_one_paper_is_bounded_and_the_others_are_kept(mock, mup, cl
     assert "SP:1" in result.err and cause in result.err and mock.asked("bridge") == tries
     mock.answer = lambda _: completion()
     assert cli(*command).code == 0 and mock.asked("glacier") == 1
+
+
+def test_it_keeps_the_contract(mock):
+    check_plugin(mock.pipeline().generator)
+    assert mock.requests
 
 
 def test_passing_trouble_is_overcome(mock, mup):

@@ -10,7 +10,7 @@ import pytest
 from rouge_score.rouge_scorer import RougeScorer
 from samples import SHARED, needs_shared, paper_of, record
 
-from toolkit.core import EXAMPLE_PAPER, Example, Prediction, Registry, Request, read
+from toolkit.core import EXAMPLE_PAPER, Example, Prediction, Registry, Request, check_plugin, read
 
 
 def measure(name, summaries, references=(), /, **options):
@@ -96,6 +96,7 @@ def test_bertscore_counts_cuts_when_the_tokenizer_has_no_limit(tiny_bert):
     measures = measure("bertscore", "tide " * 900, ["tide"], model=tiny_bert, layer=2)
     assert measures.notes == ("a text was cut to 512 tokens",) and measures.values["bertscore"] > 0
     assert measure("bertscore", "", ["tide"], model=tiny_bert, layer=2).values["bertscore"] == 0
+    check_plugin(Registry().create("metric", "bertscore", {"model": tiny_bert, "layer": 2}))
 
 
 @pytest.mark.parametrize(("bias", "expected"), [(9.0, 100), (-9.0, 50)])
@@ -108,6 +109,7 @@ def test_faithfulness_asks_the_model_about_all_but_quotes(tiny_bert, tmp_path, b
     AutoTokenizer.from_pretrained(tiny_bert).save_pretrained(tmp_path)
     assert measure("faithfulness", "Tides rise. Water moves.", model=tmp_path).values["faithfulness"] == expected
     assert measure("faithfulness", "", model=tmp_path).values["faithfulness"] == 0
+    check_plugin(Registry().create("metric", "faithfulness", {"model": tmp_path}))
 
 
 @needs_shared

@@ -1,6 +1,8 @@
 """Outside plugins, a user's registry, and the rules of the package's layout."""
 
 import ast
+import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -88,6 +90,75 @@ def test_every_built_in_loads_and_lists_its_options(cli):
     for name in {spec.name for spec in Registry().plugins}:
         assert cli("plugins", "list", name).code == 0
     assert "beams = " in cli("plugins", "list", "cc").out
+
+
+@pytest.mark.parametrize("kind", ["extractor", "generator", "objective", "metric", "reader", "dataset", "refiner"])
+def test_a_new_package_installs_and_works(kind, tmp_path, cli, monkeypatch, install, mup, tiny_bart):
+    monkeypatch.chdir(tmp_path)
+    name = f"my-{kind}"
+    made = cli("plugins", "new", name, "--kind", kind)
+    assert made.code == 0 and cli("plugins", "new", name).code == 2
+    pip = [sys.executable, "-m", "pip", "install", "--no-index", "--no-build-isolation", "--target=site", f"./{name}"]
+    subprocess.run(pip, check=True, capture_output=True)
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    _catalog._installed.cache_clear()
+    monkeypatch.chdir(name)
+    runpy.run_path("test_plugin.py")["test_it_keeps_the_contract"]()
+    assert cli("plugins", "check").out == f"passed: {kind} {name}\n"
+    _, *command = re.sub(r"[A-Z]+\.jsonl", lambda _: str(mup), made.out.splitlines()[-1]).split()
+    without_downloads = {
+        "objective": ["--extractor=lead", f"--set=generator.model={tiny_bart}", "--set=train.steps=1"],
+        "refiner": ["--extractor=lead", "--generator=extractive"],
+    }
+    result = cli(*command, *without_downloads.get(kind, []))
+    assert result.code == 0 and result.out, result.err
+
+
+@pytest.mark.parametrize(
+    ("kind", "method", "complaint"),
+    [
+        ("Extractor", "extract(self, papers, request): return []", "one Extract for each"),
+        (
+            "Extractor",
+            "extract(self, ps, r): return [Extract(p, dict.fromkeys(r.views, [len(ps)] * len(p.sentences))) "
+            "for p in ps]",
+            "depend on the batch",
+        ),
+        (
+            "Generator",
+            "generate(self, es, r): return [Draft(e, {v: [Candidate(e.paper.abstract)] for v in r.views}) for e in es]",
+            "without an abstract: a summary is empty",
+        ),
+        ("Refiner", "refine(self, drafts, request): return drafts[::-1]", "its own paper"),
+        ("Objective", "loss(self, model, pairs): return model.score(pairs).log_probs.mean().detach()", "no gradient"),
+        ("Metric", "score(self, ps, request): return [Measures({'n': len(ps)}) for _ in ps]", "depends on the batch"),
+        ("Dataset", "examples(self, path): return [path.read_text()[0]]", "an empty file"),
+    ],
+)
+def test_the_check_names_a_broken_promise(kind, method, complaint, tmp_path, cli):
+    (tmp_path / "bad.py").write_text(f"from toolkit.core import *\nclass Bad({kind}):\n    def {method}\n")
+    (tmp_path / "mine.toml").write_text(f'plugins.{kind.lower()}.bad.target = "bad.py:Bad"')
+    result = cli("plugins", "check", "bad", "lead", "--registry", tmp_path / "mine.toml")
+    assert result.code == 1 and "'bad'" in result.err and complaint in result.err
+    assert "passed: extractor lead" in result.out
+
+
+def test_built_ins_without_a_model_keep_the_contract(tmp_path):
+    """Those with one are checked where their tests make one."""
+    (tmp_path / "gold.tsv").write_text("It is old. `\t0\n")
+    for spec in Registry().plugins:
+        plugin = Registry().plugin_class(spec.kind, spec.name)
+        if "model" not in plugin.Options.model_fields:
+            gold = {"classifier": None, "labels": tmp_path / "gold.tsv"} if spec.kind == "builder" else {}
+            assert core.check_plugin(Registry().create(spec.kind, spec.name, gold)) is None
+
+
+def test_the_cache_is_shown_and_cleared(tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("TOOLKIT_CACHE", str(tmp_path))
+    (tmp_path / "notes.txt").write_text("mine")
+    cli("run", "--pipeline=lead")
+    assert str(tmp_path) in cli("cache").out and len(list(tmp_path.iterdir())) == 2
+    assert cli("cache", "--clear").code == 0 and [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
 def imports(folder):

@@ -1,5 +1,11 @@
 """The shipped weights on their real backbones."""
 
+import json
+import os
+import shutil
+import subprocess
+import sys
+
 import pytest
 import torch
 from rouge_score_rs import RougeScorer
@@ -55,6 +61,23 @@ def test_the_classifier_splits_the_examples_abstract():
     classifier.load()
     (extract,) = classifier.extract([paper_of(abstract=PAPER.abstract)], Request(views=("contribution",)))
     assert [p > 0.5 for p in extract.scores["contribution"]] == [False] * 3 + [True] * 4
+
+
+def test_the_shipped_plugins_keep_the_contract(cli):
+    result = cli("plugins", "check", "gat", "classifier", "cc")
+    assert result.code == 0, result.err
+
+
+def test_fetched_models_are_all_that_a_run_needs(default, cli, tmp_path):
+    assert cli("fetch", "--output", tmp_path / "models").code == 0
+    files = sorted((tmp_path / "models").rglob("*"))
+    places = {"TOOLKIT_MODELS": "models", "TOOLKIT_CACHE": "cache", "HF_HOME": "hub", "HF_HUB_CACHE": "hub"}
+    environment = {**os.environ, "HF_HUB_OFFLINE": "1", **{key: str(tmp_path / name) for key, name in places.items()}}
+    command = [sys.executable, "-m", "toolkit", "run", "--no-cache", "--device=cpu", "--format=jsonl"]
+    row = json.loads(subprocess.run(command, env=environment, check=True, capture_output=True).stdout)
+    assert row["summaries"] == next(default.summarize(PAPER)).summaries
+    assert sorted((tmp_path / "models").rglob("*")) == files and not (tmp_path / "cache").exists()
+    shutil.rmtree(tmp_path / "models")
 
 
 def test_the_generator_was_trained_on_the_shipped_rankers_extracts():
