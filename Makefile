@@ -36,8 +36,8 @@ CLASSIFIER := --set builder.classifier=$(RUNS)/classifier
 # glibc would hand every large tensor back to the system, and fault it in again at the next step.
 REUSE_MEMORY := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000
 # These do not affect training. The checkpoint stores them as its defaults for decoding.
-WORDING := --set generator.min_tokens.contribution=56 --set generator.min_tokens.summary=88 \
-	--set generator.third_person=summary --set generator.impersonal=context
+WORDING := --set generator.min_tokens.contribution=56 --set generator.min_tokens.context=44 \
+	--set generator.min_tokens.summary=88 --set generator.third_person=summary --set generator.impersonal=context
 EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
 	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
 

@@ -1,42 +1,60 @@
-"""What the guard costs in time, and whether any summary has a number that its paper lacks.
+"""Run the default pipeline once, and keep its summaries from before and after the guard for scoring.
 
-usage: python benchmarks/guard.py time PAPERS [COUNT]
-       python benchmarks/guard.py numbers PAPERS PREDICTIONS.jsonl...
+It prints the guard's share of the time, and how many summaries have a number that their paper lacks.
+
+usage: python benchmarks/guard.py PAPERS FOLDER VIEW...
 """
 
-import itertools
 import json
 import re
 import sys
+import time
+from collections.abc import Sequence
 from pathlib import Path
 
-from toolkit.core import EXAMPLE_PAPER, Paper, Pipeline, Summary, read
+from toolkit.core import Draft, Failure, Paper, Pipeline, Refiner, Registry, Request, read
 
 NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 
 
-def time(papers: list[Paper], count: str = "16") -> None:
-    """The two pipelines take turns, so that a change in the machine's load reaches both."""
-    pipelines = {enabled: Pipeline.load(options={"guard.enabled": enabled}) for enabled in (True, False)}
-    seconds = dict.fromkeys(pipelines, 0.0)
-    for pipeline in pipelines.values():
-        list(pipeline.summarize(read(EXAMPLE_PAPER)))
-    for start, (enabled, pipeline) in itertools.product(range(0, int(count), 8), pipelines.items()):
-        results = pipeline.summarize(papers[start : min(start + 8, int(count))])
-        seconds[enabled] += sum(each.seconds or 0 for each in results if isinstance(each, Summary)) / int(count)
-    print(
-        f"s a paper: {seconds[True]:.2f} with, {seconds[False]:.2f} without ({seconds[True] / seconds[False] - 1:+.1%})"
-    )
+class Watched(Refiner):
+    def load(self) -> None:
+        self.guard = Registry().create("refiner", "guard")
+        self.before: dict[str, dict[str, str]] = {}
+        self.seconds = 0.0
+
+    @property
+    def candidates(self) -> int:
+        return int(self.guard.candidates)
+
+    def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
+        for draft in drafts:
+            self.before[draft.extract.paper.paper_id] = {v: found[0].text for v, found in draft.candidates.items()}
+        start = time.perf_counter()
+        refined = list(self.guard.refine(drafts, request))
+        self.seconds += time.perf_counter() - start
+        return refined
 
 
-def numbers(papers: list[Paper], *files: str) -> None:
+def main(data: str, folder: str, *views: str) -> None:
+    papers = [each for each in read(data) if isinstance(each, Paper)]
+    watched = Watched()
+    pipeline = Pipeline.load(refiners=[watched, "evidence"], options={"extractor.store_embeddings": True})
+    after, seconds = {}, 0.0
+    for result in pipeline.summarize(papers, views=views):
+        if isinstance(result, Failure):
+            sys.exit(str(result))
+        after[result.paper_id] = dict(result.summaries)
+        seconds += result.seconds or 0
+    print(f"The guard took {watched.seconds / seconds:.1%} of {seconds / len(papers):.2f} s a paper.")
     known = {p.paper_id: set(NUMBER.findall(" ".join([p.title, *(s.text for s in p.sentences)]))) for p in papers}
-    for file in files:
-        rows = map(json.loads, Path(file).read_text(encoding="utf-8").splitlines())
-        foreign = [set(NUMBER.findall(text)) - known[r["paper_id"]] for r in rows for text in r["summaries"].values()]
-        print(f"{file}: {sum(map(bool, foreign))} of {len(foreign)} summaries have a number that the paper lacks")
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, texts in (("on", after), ("off", watched.before)):
+        rows = [json.dumps({"paper_id": key, "summaries": summaries}) + "\n" for key, summaries in texts.items()]
+        Path(folder, f"{name}.jsonl").write_text("".join(rows))
+        foreign = [set(NUMBER.findall(text)) - known[key] for key, each in texts.items() for text in each.values()]
+        print(f"Guard {name}: {sum(map(bool, foreign))} of {len(foreign)} summaries have a foreign number.")
 
 
 if __name__ == "__main__":
-    task, data, *rest = sys.argv[1:]
-    {"time": time, "numbers": numbers}[task]([each for each in read(data) if isinstance(each, Paper)], *rest)
+    main(*sys.argv[1:])

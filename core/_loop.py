@@ -33,6 +33,7 @@ _SAVE_SECONDS = 120
 
 class TrainOptions(Options):
     stage: Literal["extractor", "generator"] | None = Field(None, description="by default the last that can be trained")
+    views: tuple[str, ...] = Field((), description="by default all that the data has references for")
     epochs: float = Field(1, gt=0)
     steps: int | None = Field(None, gt=0, description="in place of epochs")
     batch_size: int = Field(16, gt=0, description="items in one step, over all processes")

@@ -10,7 +10,7 @@ from ._cache import cache_key
 from ._card import write_card
 from ._checkpoint import Checkpoint, write_checkpoint
 from ._cleaning import CLEANING_VERSION
-from ._errors import ConfigError, InputError
+from ._errors import ConfigError, InputError, unknown
 from ._judge import Judge
 from ._loop import STATE_FILE, TrainOptions, run_loop
 from ._plugin import parse_options
@@ -72,7 +72,9 @@ def train(
     for term in terms:
         for field in set(term.fields) - examples.fields:
             raise InputError(f"the objective '{term.name}' needs '{field}', which no example in the data has.")
-    views = examples.views
+    for view in set(config.views) - set(examples.views):
+        raise ConfigError(f"train.views: {unknown('view', view, examples.views)}")
+    views = tuple(dict.fromkeys(config.views)) or examples.views
     request = TrainingRequest(views=views, seed=seed, extractor=feeder, objectives=terms)
     judge = None
     if config.select != "loss":

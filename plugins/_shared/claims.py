@@ -1,6 +1,7 @@
 """Checks of one claim against its sources, by their words: numbers, names, negation and direction."""
 
 import re
+from collections import Counter
 from itertools import pairwise
 
 from toolkit.core import Evidence, content_terms
@@ -40,6 +41,11 @@ def _negated(terms: list[str]) -> set[str]:
     return {after for before, after in pairwise(terms) if before in _NEGATIONS}
 
 
+def _said_twice(terms: list[str]) -> set[tuple[str, str]]:
+    """A small model that loses its place in a sentence copies a stretch again."""
+    return {pair for pair, count in Counter(pairwise(terms)).items() if count > 1}
+
+
 def objection(evidence: Evidence, index: SupportIndex, min_support: float) -> str | None:
     """Why the claim should not stand, or None. Numbers and names must be in its sources, not just anywhere."""
     claim, sources = evidence.sentence, " ".join(source.text for source in evidence.sources)
@@ -61,4 +67,6 @@ def objection(evidence: Evidence, index: SupportIndex, min_support: float) -> st
     added, dropped = set(said) - set(main), set(main) - set(said)
     if any((added & up and dropped & down) or (added & down and dropped & up) for up, down in _OPPOSITES):
         return "a direction that differs from its sources"
+    if _said_twice(said) - _said_twice(main):
+        return "a phrase said twice"
     return "weak support" if evidence.support < min_support else None

@@ -29,7 +29,7 @@ from .adapters import TuningOptions, apply_weights, make_trainable
 from .decoding import FastDecoder, Hypotheses, Search, TorchDecoder
 from .finishing import whole_sentences
 from .pairs import PairOptions, training_pairs
-from .quoting import own_words
+from .quoting import kept_apart, own_words, without_own_work
 from .voice import is_personal, third_person
 
 if TYPE_CHECKING:
@@ -49,6 +49,9 @@ class Seq2SeqOptions(TuningOptions, PairOptions):
     third_person: tuple[str, ...] = Field((), description="views in which 'we' is rewritten as 'the authors'")
     impersonal: tuple[str, ...] = Field(
         (), description="views from which sentences about the authors' work are dropped"
+    )
+    apart: tuple[str, ...] = Field(
+        (), description="views of which only the one that scores a sentence highest may use it"
     )
     beams: int = Field(2, gt=0)
     length_penalty: float = 1.0
@@ -81,6 +84,10 @@ class Seq2Seq(Generator, Trainable):
     @property
     def views(self) -> Sequence[str] | None:
         return self._trained_views()
+
+    @property
+    def needs_scores(self) -> Sequence[str]:
+        return self.options.apart
 
     def _trained_views(self) -> tuple[str, ...]:
         return self._views_in_training or tuple(self.checkpoint.record["views"])
@@ -167,8 +174,14 @@ class Seq2Seq(Generator, Trainable):
                 results[index][view] = hypotheses
         return results
 
+    def _narrowed(self, extract: Extract) -> Extract:
+        for view in extract.scores.keys() & self.options.impersonal:
+            extract = without_own_work(extract, view)
+        return kept_apart(extract, self.options.apart)
+
     def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
         limit = self.options.source_tokens
+        extracts = [self._narrowed(extract) for extract in extracts]
         prompts = [{view: self.prompt(view, self._source(each, view)) for view in request.views} for each in extracts]
         sources = [
             {
@@ -189,7 +202,7 @@ class Seq2Seq(Generator, Trainable):
                 if not found:
                     why = "The model finished no fitting sentence" if texts else "There is too little to rewrite"
                     warnings.append(f"{why} for the {view}, so the paper's own words are given.")
-                    found = [Candidate(" ".join(own_words(extract, view, impersonal=view in self.options.impersonal)))]
+                    found = [Candidate(" ".join(own_words(extract, view)))]
                 candidates[view] = found
             drafts.append(Draft(extract, candidates, tuple(warnings)))
         return drafts
@@ -198,7 +211,8 @@ class Seq2Seq(Generator, Trainable):
         sentences = whole_sentences(text)
         if view in self.options.impersonal:
             sentences = [sentence for sentence in sentences if not is_personal(sentence)]
-        return " ".join(map(third_person, sentences) if view in self.options.third_person else sentences)
+        reported = view in self.options.third_person or any("the authors" in each.lower() for each in sentences)
+        return " ".join(map(third_person, sentences) if reported else sentences)
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
         if not request.views:

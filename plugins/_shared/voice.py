@@ -8,7 +8,7 @@ _PRONOUNS = {"we": "the authors", "our": "their", "ours": "theirs", "us": "them"
 
 
 def is_personal(sentence: str) -> bool:
-    return bool(OWN_WORK.search(sentence) or re.search(r"\b[Oo]urs?\b", sentence))
+    return bool(OWN_WORK.search(sentence) or re.search(r"\b(?:[Oo]urs?|[Tt]he authors|[Tt]he proposed)\b", sentence))
 
 
 def third_person(sentence: str) -> str:

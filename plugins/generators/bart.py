@@ -27,7 +27,7 @@ class Bart(Seq2Seq):
 
     @property
     def needs_scores(self) -> Sequence[str]:
-        return self._trained_views()
+        return (*self._trained_views(), *self.options.apart)
 
     def _trained_views(self) -> tuple[str, ...]:
         return (self.options.target,)

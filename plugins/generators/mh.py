@@ -38,7 +38,7 @@ class MultiHead(Seq2Seq):
 
     @property
     def needs_scores(self) -> Sequence[str]:
-        return self._trained_views()
+        return (*self._trained_views(), *self.options.apart)
 
     def prompt(self, view: str, source: str) -> str:
         return source

@@ -56,7 +56,8 @@ class Guard(Refiner):
             return replace(best, evidence=tuple(claims)), []
         spare = [index.evidence(text) for text in dict.fromkeys(s for c in others for s in split_sentences(c.text))]
         sound = [claim for claim in claims if not objects(claim)]
-        reported = view == "summary" and third_person(best.text) == best.text  # quotes take on a reviewer's voice
+        # Quotes take on a reviewer's voice if the rest has it.
+        reported = (view == "summary" or "the authors" in best.text.lower()) and third_person(best.text) == best.text
         # The source of a weakly supported claim may be beside the point, unless the extractor chose it too.
         relevant = {sentence.index for sentence in draft.extract.ranked(view)[:12]}
         kept: list[Evidence] = []
