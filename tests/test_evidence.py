@@ -42,6 +42,7 @@ def test_a_faithful_rewording_stays_and_is_linked_to_its_source():
             "Removing the drainage edges raises detection to 71%, which confirms that terrain separates floods.",
             "direction",
         ),
+        (TRUE.replace("for the radar baseline", "for the radar baseline of the radar baseline"), "twice"),
         ("We design two new loss functions.", "number"),
         ("Proteins fold faster inside living cells.", "weak support"),
     ],

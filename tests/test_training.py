@@ -14,6 +14,7 @@ from toolkit.core import (
     EXAMPLE_PAPER,
     ConfigError,
     Example,
+    Extract,
     InputError,
     ModelError,
     Pipeline,
@@ -84,6 +85,13 @@ def test_a_views_voice(tiny_cc):
     assert reported == "Tides rise. The authors propose a rule, and their rule holds."
 
 
+def test_views_that_are_kept_apart_share_no_sentence(tiny_cc):
+    paper = paper_of("Tides rise.", "We found a rule.", "The rule is simple.")
+    extract = Extract(paper, {"contribution": [0, 1, 3], "context": [2, 2, 2]})
+    narrowed = cc(tiny_cc, impersonal="context", apart="contribution,context").generator._narrowed(extract)
+    assert [[each.index for each in narrowed.ranked(view)] for view in extract.scores] == [[2, 1], [0]]
+
+
 def test_a_sentence_longer_than_the_models_limit(tiny_cc):
     (summary,) = cc(tiny_cc).summarize(paper_of("The tide " + "rose and fell and " * 900 + "stopped."))
     assert summary.summaries["summary"] and "was cut" in summary.warnings[0]
@@ -140,6 +148,8 @@ def test_recipe_and_data_are_checked_before_the_first_step(mup, tmp_path):
         train("lead", dataset="mup", data=mup, output=tmp_path)
     with pytest.raises(InputError, match="both the training and validation"):
         train(extractor="lead", dataset="mup", data=mup, validation=mup, output=tmp_path)
+    with pytest.raises(ConfigError, match="unknown view 'context'"):
+        train(extractor="lead", dataset="mup", data=mup, output=tmp_path, options={"train.views": "context"})
 
 
 def test_an_outside_objective_sees_scores_states_and_samples(tiny_bart, mup, tmp_path):
