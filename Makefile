@@ -41,8 +41,8 @@ WORDING := --set generator.min_tokens.contribution=56 --set generator.min_tokens
 EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
 	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
 
-weights: $(RUNS)/cc/checkpoint.json
-	for name in classifier gat cc; do mkdir -p plugins/weights/$$name; \
+weights: $(RUNS)/cc/checkpoint.json $(RUNS)/mh/checkpoint.json
+	for name in classifier gat cc mh; do mkdir -p plugins/weights/$$name; \
 		cp $(RUNS)/$$name/checkpoint.json $(RUNS)/$$name/weights.safetensors plugins/weights/$$name; done
 
 $(RUNS)/classifier/checkpoint.json: | $(VENV)/.ready
@@ -63,3 +63,9 @@ $(RUNS)/gat-no-graph/checkpoint.json: $(RUNS)/gat/checkpoint.json
 $(RUNS)/cc/checkpoint.json: $(RUNS)/gat/checkpoint.json
 	$(REUSE_MEMORY) $(BIN)/toolkit train --pipeline default --set extractor.checkpoint=$(RUNS)/gat --set train.limit=600 \
 		$(WORDING) $(EXAMPLES) -o $(@D)
+
+$(RUNS)/mh/checkpoint.json: $(RUNS)/gat/checkpoint.json
+	$(REUSE_MEMORY) $(BIN)/toolkit train --generator mh --set extractor.checkpoint=$(RUNS)/gat --set train.limit=600 \
+		--set train.views=contribution,context --set train.batch_size=6 --set train.micro_batch_size=2 \
+		--set train.learning_rate=1e-3 --set train.validation_items=20 --set train.validations=2 \
+		--set generator.frozen_layers=3 $(WORDING) $(EXAMPLES) -o $(@D)

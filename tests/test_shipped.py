@@ -80,8 +80,14 @@ def test_fetched_models_are_all_that_a_run_needs(default, cli, tmp_path):
     shutil.rmtree(tmp_path / "models")
 
 
-def test_the_generator_was_trained_on_the_shipped_rankers_extracts():
-    assert Checkpoint.open("shipped:cc").record["extractor"]["weights"] == Checkpoint.open("shipped:gat").digest
+def test_multihead_separates_the_views():
+    new, old = next(Pipeline.load(generator="mh").summarize(PAPER)).summaries.values()
+    assert "Tidemark" in new and "Tidemark" not in old and overlap(new, old) < 0.4
+
+
+@pytest.mark.parametrize("name", ["cc", "mh"])
+def test_the_generator_was_trained_on_the_shipped_rankers_extracts(name):
+    assert Checkpoint.open(f"shipped:{name}").record["extractor"]["weights"] == Checkpoint.open("shipped:gat").digest
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
