@@ -24,7 +24,6 @@ from .core._registry import split_settings, stage_options
 from .core._running import run_and_write
 from .core._scaffold import write_package
 from .core._scoring import Task
-from .core._stages import load_plugin
 from .core._study_sheets import write_sheets
 from .core._submission import write_submission
 
@@ -530,8 +529,7 @@ def fetch(
         registry=registry_file,
         runtime=runtime,
     )
-    for plugin in (loaded.extractor, loaded.generator, *loaded.refiners):
-        load_plugin(plugin)
+    loaded._load()
     print(f"Set TOOLKIT_MODELS={output.resolve()} to use them." if output.is_dir() else "This pipeline needs no model.")
 
 

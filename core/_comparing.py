@@ -88,9 +88,9 @@ def compare(
     if isinstance(pipelines, str) or isinstance(checkpoints, str):
         raise TypeError("pipelines and checkpoints must be lists, not one string")
     registry, runtime, predictions = registry or Registry(), runtime or Runtime(), predictions or {}
-    by_name = {each if isinstance(each, str) else each.name: each for each in pipelines}
     trained = [(Path(each).resolve().name, Checkpoint.open(str(each))) for each in checkpoints]
     names = [each if isinstance(each, str) else each.name for each in pipelines]
+    by_name = dict(zip(names, pipelines, strict=True))
     _check_names([*names, *(name for name, _ in trained), *predictions])
     plans = {name: _Plan(name) for name, each in by_name.items() if isinstance(each, str) and name != ORACLE}
     plans |= {name: _Plan.of(checkpoint) for name, checkpoint in trained}

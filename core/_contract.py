@@ -7,7 +7,7 @@ import tempfile
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 from ._datasets import load_examples
 from ._errors import Failure, InputError, ModelError, PluginError, describe
@@ -125,8 +125,10 @@ def _refiner(plugin: Any, _: Path | None) -> None:
 
 def _examples() -> list[Example]:
     references = {"contribution": ("Buses show where streets flood.",), "context": ("Floods are hard to foresee.",)}
-    citations = {"inbound": ("It maps floods from buses.",), "outbound": ("Radar was used before.",)}
-    return [Example(paper=paper, references=references, **cast(Any, citations)) for paper in _papers().values()]
+    inbound, outbound = ("It maps floods from buses.",), ("Radar was used before.",)
+    return [
+        Example(paper=paper, references=references, inbound=inbound, outbound=outbound) for paper in _papers().values()
+    ]
 
 
 class _ToyModel:

@@ -21,6 +21,8 @@ from ._errors import ConfigError, ModelError, describe
 if TYPE_CHECKING:
     import torch
 
+CONVERTED = "converted-1"  # the folder of converted models, in the cache and in a `models_dir`
+
 
 def _default_cache() -> Path:
     return Path(os.environ.get("TOOLKIT_CACHE") or platformdirs.user_cache_dir("toolkit"))
@@ -142,9 +144,9 @@ class Runtime:
         """A cached folder that `make` fills once. It appears whole or not at all, also with two runs at once."""
         import filelock
 
-        root = Path(self.cache_dir) / "converted-1"
+        root = Path(self.cache_dir) / CONVERTED
         folder = root / key
-        for found in (self.models_dir and Path(self.models_dir, "converted-1", key), folder):
+        for found in (self.models_dir and Path(self.models_dir, CONVERTED, key), folder):
             if found and found.is_dir():
                 return found
         try:

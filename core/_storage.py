@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ._runtime import Runtime, stored_model
+from ._runtime import CONVERTED, Runtime, stored_model
 
 _CACHE_PARTS = {
     "summaries": "summaries-*.sqlite*",
     "scores": "scores-*.sqlite*",
     "embeddings": "embeddings-*.sqlite*",
-    "converted models": "converted-1/*",
+    "converted models": f"{CONVERTED}/*",
 }
 
 
@@ -30,7 +30,7 @@ class Fetching(Runtime):
 
     def derived_folder(self, key: str, make: Callable[[Path], None]) -> Path:
         folder = super().derived_folder(key, make)
-        _copy(folder, self.target / "converted-1" / key)
+        _copy(folder, self.target / CONVERTED / key)
         return folder
 
 
