@@ -41,8 +41,8 @@ WORDING := --set generator.min_tokens.contribution=56 --set generator.min_tokens
 EXAMPLES := --dataset examples --data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/cited/train.jsonl \
 	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/cited/validation.jsonl
 
-weights: $(RUNS)/cc/checkpoint.json $(RUNS)/mh/checkpoint.json
-	for name in classifier gat cc mh; do mkdir -p plugins/weights/$$name; \
+weights: $(RUNS)/cc/checkpoint.json $(RUNS)/mh/checkpoint.json $(RUNS)/consensus/checkpoint.json
+	for name in classifier gat cc mh consensus; do mkdir -p plugins/weights/$$name; \
 		cp $(RUNS)/$$name/checkpoint.json $(RUNS)/$$name/weights.safetensors plugins/weights/$$name; done
 
 $(RUNS)/classifier/checkpoint.json: | $(VENV)/.ready
@@ -69,3 +69,7 @@ $(RUNS)/mh/checkpoint.json: $(RUNS)/gat/checkpoint.json
 		--set train.views=contribution,context --set train.batch_size=6 --set train.micro_batch_size=2 \
 		--set train.learning_rate=1e-3 --set train.validation_items=20 --set train.validations=2 \
 		--set generator.frozen_layers=3 $(WORDING) $(EXAMPLES) -o $(@D)
+
+$(RUNS)/consensus/checkpoint.json: | $(VENV)/.ready
+	$(BIN)/toolkit train --pipeline reviewer --dataset mup --data $(DATA)/reviewed/train.jsonl.gz \
+		--validation $(DATA)/reviewed/validation.jsonl.gz -o $(@D)

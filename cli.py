@@ -21,7 +21,7 @@ from .core._errors import describe
 from .core._perspectives import MOST_PERSPECTIVES
 from .core._predictions import read_predictions
 from .core._registry import split_settings, stage_options
-from .core._running import run_and_write
+from .core._running import run_and_write, run_into_shards
 from .core._scaffold import write_package
 from .core._scoring import Task
 from .core._study_sheets import write_sheets
@@ -62,6 +62,16 @@ NoCache = Annotated[bool, Option("--no-cache", help="Neither reuse nor store res
 OutputFile = Annotated[Path | None, Option("--output", "-o", metavar="FILE", help="In place of standard output.")]
 OutputFolder = Annotated[Path, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Debug = Annotated[bool, Option("--debug", help="Show tracebacks.")]  # read by main
+
+
+class EngineName(StrEnum):
+    local = "local"
+    ray = "ray"
+
+
+Engine = Annotated[EngineName, Option(help="ray spreads the papers over processes or machines.")]
+Address = Annotated[str | None, Option(metavar="HOST:PORT", help="Of a Ray cluster; else one is started here.")]
+Workers = Annotated[int | None, Option(min=1, metavar="N", help="Of Ray; by default one to a GPU, or to a core.")]
 
 
 class RunFormat(StrEnum):
@@ -122,6 +132,12 @@ def _runtime(device: str) -> core.Runtime:
     return core.Runtime(device=device, progress=True)
 
 
+def _engine(name: EngineName, address: str | None, workers: int | None) -> core.Ray | None:
+    if name == "local" and (address or workers):
+        raise core.ConfigError("--address and --workers are for --engine ray.")
+    return core.Ray(address=address, workers=workers) if name == "ray" else None
+
+
 def _papers(paths: list[str], registry: core.Registry, limit: int | None) -> Iterator[core.Paper | core.Failure]:
     papers = core.read(*(sys.stdin.buffer if path == "-" else path for path in paths), registry=registry)
     return itertools.islice(papers, limit)
@@ -150,8 +166,12 @@ def run(
     evidence: Annotated[bool, Option("--evidence", help="In text and Markdown, show each sentence's sources.")] = False,
     format: Annotated[RunFormat | None, Option(help="By default from the output's name, else text.")] = None,
     output: OutputFile = None,
+    shard_size: Annotated[int | None, Option(min=1, metavar="N", help="Make the output a folder of shards.")] = None,
     limit: Limit = None,
     device: Device = "auto",
+    engine: Engine = EngineName.local,
+    address: Address = None,
+    workers: Workers = None,
     no_cache: NoCache = False,
     registry_file: RegistryFile = None,
     debug: Debug = False,
@@ -161,6 +181,7 @@ def run(
     \b
       toolkit run paper.pdf --evidence
       toolkit run ~/papers --query "sparse attention" --output digest.html
+      toolkit run corpus.jsonl.gz --pipeline fast --engine ray --output shards
     """
     registry = core.Registry(registry_file)
     if not paths:
@@ -174,8 +195,15 @@ def run(
         registry=registry,
         runtime=_runtime(device),
         cache=not no_cache,
+        engine=_engine(engine, address, workers),
     )
-    tally = Tally()
+    tally, views, angles = Tally(), view or (), perspectives or 0
+    as_lines = format in (None, "jsonl") and query is None
+    if shard_size or (engine == "ray" and as_lines and output and not output.suffix and str(output) != "-"):
+        if not (output and as_lines):
+            raise core.ConfigError("shards need --output FOLDER. They are JSON Lines, in order, so without --query.")
+        run_into_shards(loaded, papers, output, size=shard_size or 1000, views=views, perspectives=angles, tally=tally)
+        raise typer.Exit(tally.exit_code)
     with destination(output, paths or ()) as out:
         chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
         run_and_write(
@@ -183,8 +211,8 @@ def run(
             papers,
             out,
             format=chosen,
-            views=view or (),
-            perspectives=perspectives or 0,
+            views=views,
+            perspectives=angles,
             query=query,
             evidence=evidence,
             tally=tally,
@@ -262,6 +290,9 @@ def compare(
     limit: Limit = None,
     seed: Seed = 0,
     device: Device = "auto",
+    engine: Engine = EngineName.local,
+    address: Address = None,
+    workers: Workers = None,
     no_cache: NoCache = False,
     registry_file: RegistryFile = None,
     debug: Debug = False,
@@ -288,6 +319,7 @@ def compare(
         cache=not no_cache,
         registry=core.Registry(registry_file),
         runtime=_runtime(device),
+        engine=_engine(engine, address, workers),
     )
     for note in _tables.notes(results):
         log.warning("%s", note)
@@ -362,7 +394,7 @@ def analyze(
 
 @app.command()
 def build(
-    builder: Annotated[str, Argument(help="s2orc, abstracts, or another builder plugin.")],
+    builder: Annotated[str, Argument(help="s2orc, mup, abstracts, or another builder plugin.")],
     source: Annotated[Path, Argument(help="The corpus.")],
     output: OutputFolder,
     splits: Annotated[Path | None, Option(metavar="FILE", help="JSON that lists each split's paper ids.")] = None,
@@ -375,6 +407,7 @@ def build(
 
     \b
       toolkit build s2orc 20200705v1/full --output data
+      toolkit build mup openreview-export --output data
     """
     report = core.build(
         builder,

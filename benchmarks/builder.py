@@ -8,13 +8,12 @@ usage: python benchmarks/builder.py [RECORDS]...
 
 import gzip
 import json
-import os
 import random
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
+
+from measuring import TOOLKIT, measured
 
 OLD, NEW = "Surveys of the coast are slow.", "We map it from photographs."
 PER_SHARD = 250_000
@@ -48,15 +47,9 @@ def main(*counts: str) -> None:
     for count in map(int, counts or ("100000", "1000000")):
         with tempfile.TemporaryDirectory() as folder:
             generate(Path(folder), count)
-            command = [sys.executable, "-m", "toolkit", "build", "s2orc", folder, f"--output={folder}/built"]
+            command = [*TOOLKIT, "build", "s2orc", folder, f"--output={folder}/built"]
             command += ["--set=builder.classifier=none", f"--set=builder.labels={folder}/gold.tsv"]
-            start = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(command).pid, 0)
-            seconds = time.perf_counter() - start
-        if status:
-            sys.exit("The build failed.")
-        megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-        print(f"{count} records: {seconds:.0f} s ({usage.ru_utime + usage.ru_stime:.0f} s of CPU), {megabytes:.0f} MB")
+            print("{} records: {:.0f} s, {:.0f} MB".format(count, *measured(command)))
 
 
 if __name__ == "__main__":

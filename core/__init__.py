@@ -38,6 +38,7 @@ from ._paper import MAX_TEXT, Paper, PlacedSentence, RawSection, Section, Senten
 from ._pipeline import Pipeline
 from ._plugin import Options, Plugin
 from ._prose import is_caption
+from ._ray import Ray
 from ._reading import EXAMPLE_PAPER, read
 from ._registry import Registry
 from ._roles import ROLES, heading_role
@@ -91,6 +92,7 @@ __all__ = [
     "PluginSpec",
     "Prediction",
     "RawSection",
+    "Ray",
     "Reader",
     "Refiner",
     "Registry",

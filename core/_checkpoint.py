@@ -12,6 +12,7 @@ from ._errors import InputError, ModelError, describe
 from ._files import atomic_path, atomic_text, check_format
 
 if TYPE_CHECKING:
+    import numpy as np
     import torch
 
 _SHIPPED = Path(__file__).resolve().parent.parent / "plugins" / "weights"
@@ -46,11 +47,19 @@ class Checkpoint:
 
     def tensors(self) -> "dict[str, torch.Tensor]":
         """The trained weights, on the CPU, in float32."""
-        from safetensors.torch import load_file
+        return {name: each.float() if each.is_floating_point() else each for name, each in self._read("pt").items()}
+
+    def arrays(self) -> "dict[str, np.ndarray]":
+        """The same for NumPy, without importing torch."""
+        return {name: each.astype("f") if each.dtype.kind == "f" else each for name, each in self._read("np").items()}
+
+    def _read(self, framework: str) -> dict[str, Any]:
+        from safetensors import safe_open
 
         path = self.folder / "weights.safetensors"
         try:
-            return {name: each.float() if each.is_floating_point() else each for name, each in load_file(path).items()}
+            with safe_open(path, framework) as file:
+                return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except Exception as error:
             raise ModelError(f"{path}: the weights are damaged ({describe(error)}).") from error
 

@@ -5,6 +5,7 @@ import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from ._files import atomic_text
 from ._oracle import Overlap
 from ._pipeline import Pipeline
 from ._predictions import read_predictions
+from ._ray import Ray
 from ._registry import Registry, resolve_recipe
 from ._runtime import Runtime
 from ._scoring import PathLike, Scores, Task
@@ -75,6 +77,7 @@ def compare(
     cache: bool = True,
     registry: Registry | None = None,
     runtime: Runtime | None = None,
+    engine: Ray | None = None,
 ) -> dict[str, Any]:
     """Write the report, the tables and the predictions to `output`, and return what `results.json` holds.
 
@@ -125,10 +128,8 @@ def compare(
     # All that can be refused is checked before the first pipeline runs.
     folder = Path(output)
     outside = {name: task.line_up(str(path), read_predictions(Path(path))) for name, path in predictions.items()}
-    queue = by_name | {
-        name: Pipeline.load(p.pipeline, **p.stages, options=p.options, registry=registry, runtime=runtime, cache=cache)
-        for name, p in plans.items()
-    }
+    load = partial(Pipeline.load, registry=registry, runtime=runtime, cache=cache, engine=engine)
+    queue = by_name | {name: load(p.pipeline, **p.stages, options=p.options) for name, p in plans.items()}
     for pipeline in queue.values():
         if isinstance(pipeline, Pipeline):
             pipeline.summarize([], views=task.views, perspectives=perspectives)

@@ -50,12 +50,15 @@ def parse_pairs(pairs: Sequence[str] | None, form: str) -> dict[str, str]:
 
 @contextlib.contextmanager
 def destination(output: Path | None, inputs: Sequence[str] = ()) -> Iterator[TextIO]:
+    """Where results go. Meanwhile, whatever a plugin or Ray prints goes to standard error."""
     if output is None or str(output) == "-":
-        yield sys.stdout
+        results = sys.stdout
+        with contextlib.redirect_stdout(sys.stderr):
+            yield results
         return
     if output.exists() and any(os.path.exists(each) and output.samefile(each) for each in inputs):
         raise InputError(f"{output}: is one of the inputs. Name another file with --output.")
-    with atomic_text(output) as file:
+    with atomic_text(output) as file, contextlib.redirect_stdout(sys.stderr):
         yield file
 
 

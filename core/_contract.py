@@ -17,7 +17,6 @@ from ._interfaces import (
     KINDS,
     BuildReport,
     BuildRequest,
-    Measures,
     Prediction,
     Request,
     TokenScores,
@@ -26,6 +25,7 @@ from ._interfaces import (
 from ._paper import Paper, RawSection
 from ._plugin import Plugin
 from ._reading import EXAMPLE_PAPER, paper_from_text
+from ._scoring import measure
 from ._source import Source
 from ._stages import call, load_plugin
 from ._summary import Candidate, Draft
@@ -178,12 +178,8 @@ def _metric(plugin: Any, _: Path | None) -> None:
     found = []
     for case, batch in (("on one summary", [sound]), ("on a batch with an empty summary", [sound, empty])):
         with _trying(plugin, case):
-            rows = list(plugin.score(batch, Request(views=_VIEWS)))
-            _require(
-                list(map(type, rows)) == [Measures] * len(batch), "it must return one Measures for each prediction"
-            )
+            rows = measure(plugin, batch, Request(views=_VIEWS))
             _require(rows[0].values, "it gave no value")
-            _require(all(math.isfinite(each) for row in rows for each in row.values.values()), "a value is not finite")
             found.append(rows[0].values)
             same = all(
                 math.isclose(value, found[-1].get(name, math.nan), abs_tol=1e-3) for name, value in found[0].items()

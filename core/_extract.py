@@ -16,11 +16,17 @@ def _count_words(text: str) -> int:
 
 @dataclass(frozen=True)
 class Extract:
-    """`scores[view][i]` rates `paper.sentences[i]`. Higher is better, and minus infinity means never."""
+    """`scores[view][i]` rates `paper.sentences[i]`. Higher is better, and minus infinity means never.
+
+    For a further perspective, `stressed` has the indices of the sentences on its focus, and `earlier` the texts of the
+    perspectives before it. The scores favour the focus already, so a generator may ignore both.
+    """
 
     paper: Paper
     scores: Mapping[str, Sequence[float]]
     warnings: tuple[str, ...] = ()
+    stressed: frozenset[int] = frozenset()
+    earlier: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         scores = {view: tuple(map(float, values)) for view, values in self.scores.items()}

@@ -48,3 +48,10 @@ def check_format(record: Mapping[str, Any], name: str, newest: int) -> None:
         raise InputError(f"not in the format '{name}'.")
     if version > newest:
         raise InputError(f"'{name}' version {version} is newer than this release reads. Upgrade toolkit.")
+
+
+def same_settings(stored: Any, current: Any) -> bool:
+    """Whether all that was stored still holds. A later release may have added options."""
+    if isinstance(stored, Mapping) and isinstance(current, Mapping):
+        return all(key in current and same_settings(value, current[key]) for key, value in stored.items())
+    return bool(stored == current)

@@ -5,7 +5,7 @@ import logging
 import math
 import random
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
@@ -14,11 +14,12 @@ from typing import TYPE_CHECKING, Any, Literal
 from pydantic import Field
 
 from ._batching import batched
-from ._errors import InputError, ModelError, describe
+from ._errors import ModelError
 from ._files import atomic_path
 from ._judge import Judge
 from ._plugin import Options
 from ._processes import Processes
+from ._resuming import STATE_FILE, load_state
 from ._trainable import Trainable, TrainingRequest
 from ._training_data import TrainingData
 
@@ -27,7 +28,6 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("toolkit")
 
-STATE_FILE = "resume.pt"
 _SAVE_SECONDS = 120
 
 
@@ -67,14 +67,14 @@ def run_loop(
     config: TrainOptions,
     folder: Path,
     *,
-    identity: str,
+    record: Mapping[str, Any],
     processes: Processes,
     judge: Judge | None,
 ) -> Outcome:
     """The `judge` picks the best weights, and without one the validation loss does."""
     import torch
 
-    state = _load_state(folder / STATE_FILE, identity)
+    state = load_state(folder / STATE_FILE, record)
     device = plugin.runtime.torch_device()
     dtype = plugin.runtime.fast_dtype() if config.precision == "auto" else getattr(torch, config.precision)
     autocast = functools.partial(torch.autocast, device.type, dtype, enabled=dtype != torch.float32)
@@ -186,17 +186,3 @@ def _rate(step: int, steps: int, config: TrainOptions) -> float:
     if step < warmup:
         return step / warmup
     return 1.0 if config.schedule == "constant" else (steps - step + 1) / (steps - warmup + 1)
-
-
-def _load_state(path: Path, identity: str) -> dict[str, Any]:
-    import torch
-
-    if not path.is_file():
-        return {"version": 1, "identity": identity, "step": 0, "seconds": 0.0, "history": []}
-    try:
-        state: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:
-        raise InputError(f"{path}: cannot be resumed ({describe(error)}). Name a new folder.") from error
-    if state.get("identity") != identity:
-        raise InputError(f"{path.parent}: holds an unfinished run with other settings or data. Name a new folder.")
-    return state

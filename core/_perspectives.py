@@ -36,9 +36,9 @@ def focus_of(number: int) -> str:
     return _FOCUSES[(number - 1) % len(_FOCUSES)][0]
 
 
-def stressed(extract: Extract, view: str, number: int) -> Extract:
+def stressed(extract: Extract, view: str, earlier: tuple[str, ...]) -> Extract:
     """The extract with the sentences on a perspective's focus moved up. Ranks work with any extractor's scale."""
-    turn, which = divmod(number - 1, len(_FOCUSES))
+    turn, which = divmod(len(earlier) - 1, len(_FOCUSES))
     _, roles, cues = _FOCUSES[which]
     ranking = extract.ranked(view)
     on_focus = [each for each in ranking[_OPENING:] if each.role in roles or re.search(cues, each.text, re.I)]
@@ -46,4 +46,5 @@ def stressed(extract: Extract, view: str, number: int) -> Extract:
     scores = [-math.inf] * len(extract.paper.sentences)
     for rank, index in enumerate(order):
         scores[index] = -rank
-    return replace(extract, scores={**extract.scores, view: scores})
+    indices = frozenset(each.index for each in on_focus)
+    return replace(extract, scores={**extract.scores, view: scores}, stressed=indices, earlier=earlier)

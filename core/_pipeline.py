@@ -3,14 +3,15 @@
 import json
 import logging
 import os
-import shlex
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from typing import Any, Self
 
 from .. import __version__
+from ._assembly import Assembly
 from ._batching import batched
 from ._cache import cache_key
 from ._errors import ConfigError, Failure, ModelError, PluginError, describe, unknown
@@ -18,11 +19,11 @@ from ._interfaces import Extractor, Generator, Refiner
 from ._paper import Paper
 from ._perspectives import MOST_PERSPECTIVES
 from ._plugin import Plugin
-from ._registry import Registry, resolve_recipe, split_settings, stage_options
+from ._ray import Ray, map_on_ray
+from ._registry import Registry, resolve_recipe, split_settings
 from ._runtime import Runtime
 from ._stages import Stages, failure, load_plugin
 from ._summary import Summary
-from ._trainable import Trainable
 
 log = logging.getLogger("toolkit")
 
@@ -48,6 +49,7 @@ class Pipeline:
         self._cache = generator.runtime.cache("summaries-1") if cache else None
         self._lock = threading.Lock()
         self._loaded = False
+        self._remote: tuple[Ray, dict[str, Any]] | None = None  # with the arguments that load it on a worker
 
     @classmethod
     def load(
@@ -62,10 +64,12 @@ class Pipeline:
         device: str | None = None,
         runtime: Runtime | None = None,
         cache: bool = False,
+        engine: Ray | None = None,
     ) -> Self:
         """A named pipeline, with any of its stages replaced.
 
         `options` are those of `--set`, such as {"generator.beams": 2}. `cache` reuses results that are on disk.
+        With an `engine`, papers are summarized by its workers, and all plugins must be given by name.
         """
         registry = registry if isinstance(registry, Registry) else Registry(registry)
         runtime = replace(runtime or Runtime(), device=device) if device else runtime or Runtime()
@@ -80,21 +84,16 @@ class Pipeline:
             *(("refiner", each) for each in (recipe.refiners if refiners is None else refiners)),
         ]
         labels = [label for stage in stages if isinstance(stage[1], str) for label in stage if label != "refiner"]
-        settings = split_settings(options, labels)
-        plugins = []
-        for stage, plugin in stages:
-            if isinstance(plugin, str):
-                own, given = (stage_options(stage, plugin, each) for each in (recipe.options, settings))
-                if own.get("checkpoint") == "none" and "checkpoint" in given:
-                    # The recipe says how to train. What a checkpoint was in fact trained with goes before that.
-                    learned = getattr(registry.plugin_class(stage, plugin), "learned", ())
-                    own = {key: value for key, value in own.items() if key not in learned}
-                values = {**own, **given}
-                plugin = registry.create(stage, plugin, values, runtime=runtime)
-                if isinstance(plugin, Trainable) and plugin.needs_checkpoint and not plugin.options.checkpoint:
-                    raise _untrained(pipeline, stage, plugin.name, names, registry)
-            plugins.append(plugin)
-        return cls(plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache)
+        assembly = Assembly(registry, recipe, split_settings(options, labels), runtime, {"pipeline": pipeline, **names})
+        plugins = [assembly.trained(stage, each) if isinstance(each, str) else each for stage, each in stages]
+        loaded = cls(plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache)
+        if engine:
+            if not all(isinstance(each, str) for _, each in stages):
+                raise ConfigError("an engine's workers make their own plugins. Name them, in a registry if need be.")
+            arguments = {"pipeline": pipeline, **names, "refiners": refiners, "options": options, "cache": cache}
+            arguments |= {"registry": registry.path, "runtime": replace(runtime, progress=False)}
+            loaded._remote = (engine, arguments)
+        return loaded
 
     def summarize(
         self, papers: Paper | Iterable[Paper | Failure], *, views: Sequence[str] | None = None, perspectives: int = 0
@@ -113,6 +112,11 @@ class Pipeline:
         if not 0 <= perspectives <= MOST_PERSPECTIVES:
             raise ConfigError(f"there can be up to {MOST_PERSPECTIVES} perspectives, not {perspectives}.")
         batches = batched([papers] if isinstance(papers, Paper) else papers, self.generator.papers_at_once)
+        if self._remote:
+            engine, arguments = self._remote
+            start = partial(_start_worker, arguments, chosen, perspectives)
+            device = self.generator.runtime.device
+            return chain.from_iterable(map_on_ray(engine, start, batches, give_up=_all_failed, device=device))
         return (result for batch in batches for result in self._summarize_batch(batch, chosen, perspectives))
 
     def signature(self) -> str:
@@ -162,6 +166,16 @@ class Pipeline:
             self._loaded = True
 
 
+def _start_worker(arguments: Mapping[str, Any], views: Sequence[str], perspectives: int) -> Callable[[Any], Any]:
+    pipeline = Pipeline.load(**arguments)
+    return lambda batch: list(pipeline.summarize(batch, views=views, perspectives=perspectives))
+
+
+def _all_failed(batch: list[Paper | Failure]) -> list[Failure]:
+    cause = "every worker that took its batch died. If memory is short, lower --workers."
+    return [each if isinstance(each, Failure) else failure(each, cause) for each in batch]
+
+
 def _run_or_split(
     run: Callable[[list[Paper]], list[Summary | Failure]], papers: list[Paper]
 ) -> list[Summary | Failure]:
@@ -176,12 +190,3 @@ def _run_or_split(
             return [failure(papers[0], describe(error))]
     half = len(papers) // 2
     return _run_or_split(run, papers[:half]) + _run_or_split(run, papers[half:])
-
-
-def _untrained(pipeline: str, stage: str, name: str, swapped: Mapping[str, Any], registry: Registry) -> ModelError:
-    flags = {"pipeline": pipeline, **swapped, "registry": registry.path}
-    command = " ".join(f"--{flag} {shlex.quote(str(value))}" for flag, value in flags.items() if value)
-    return ModelError(
-        f"the {stage} '{name}' has no trained weights. Train them with `toolkit train {command} --set "
-        f"train.stage={stage} --dataset NAME --data PATH --output DIR`, then add --set {stage}.checkpoint=DIR."
-    )

@@ -9,9 +9,13 @@ from ._example import Example
 from ._source import Source
 from ._summary import Summary
 
+SHARDS = f"part-{'[0-9]' * 6}.jsonl"
+
 
 def read_predictions(path: Path) -> list[Summary]:
-    """JSON Lines with `paper_id` and `summaries`, from this toolkit or from anywhere."""
+    """JSON Lines with `paper_id` and `summaries`, from this toolkit or from anywhere, or a folder of shards."""
+    if shards := sorted(path.glob(SHARDS)):
+        return [summary for shard in shards for summary in read_predictions(shard)]
     if not path.is_file():
         raise InputError(f"{path}: no such file. Check the path.")
     try:

@@ -21,10 +21,16 @@ Settings = dict[str, dict[str, Any]]  # stage -> option -> value
 
 
 class Recipe(Options):
-    """A named pipeline. `options` is keyed as `--set` is: by stage, or by a plugin's name."""
+    """A named pipeline. `options` is keyed as `--set` is: by stage, or by a plugin's name.
+
+    A stage that gets another plugin loses the options meant for the old one, unless `keep_options` is set.
+    `extractor_from` names the pipeline that trains the extractor, and whose options for it apply here too.
+    """
 
     description: str = ""
     extends: str | None = None
+    keep_options: bool = False
+    extractor_from: str | None = None
     extractor: str = ""
     generator: str = ""
     refiners: tuple[str, ...] = ()
@@ -117,6 +123,11 @@ def resolve_recipe(registry: Registry, name: str, **overrides: Any) -> Recipe:
     fields: dict[str, Any] = {}
     for layer in [*reversed(chain.values()), {key: value for key, value in overrides.items() if value is not None}]:
         fields = _overlay(fields, layer)
+    if first := fields.get("extractor_from"):
+        if first in chain or registry._pipelines.get(first, {}).get("extractor_from"):
+            raise ConfigError(f"the pipeline '{name}': extractor_from must name one that trains its own extractor.")
+        inherited = resolve_recipe(registry, first).options.get("extractor", {})
+        fields = merge({"options": {"extractor": inherited}}, fields)
     recipe = Recipe(**fields)
     stages = {
         "extractor",
@@ -135,10 +146,10 @@ def resolve_recipe(registry: Registry, name: str, **overrides: Any) -> Recipe:
 
 
 def _overlay(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
-    """A stage that gets another plugin loses the options that were meant for the old one."""
     swapped = [stage for stage in ("extractor", "generator") if layer.get(stage, base.get(stage)) != base.get(stage)]
-    kept = {stage: values for stage, values in base.get("options", {}).items() if stage not in swapped}
-    return merge({**base, "options": kept}, layer)
+    lost = () if layer.get("keep_options") else swapped
+    kept = {stage: values for stage, values in base.get("options", {}).items() if stage not in lost}
+    return merge({**base, "options": kept} | ({"extractor_from": None} if "extractor" in swapped else {}), layer)
 
 
 def merge(base: Mapping[str, Any], layer: Mapping[str, Any]) -> dict[str, Any]:

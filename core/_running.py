@@ -1,8 +1,11 @@
 """What `toolkit run` does between reading papers and printing: ranking, merging duplicates, and picking a writer."""
 
+import contextlib
+import sys
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TextIO
 
 from . import _output
@@ -12,6 +15,7 @@ from ._errors import Failure
 from ._paper import Paper
 from ._pipeline import Pipeline
 from ._search import Match, rank
+from ._shards import Shards
 from ._summary import Summary
 
 
@@ -35,19 +39,20 @@ def run_and_write(
         items = list(papers)
         matches = {id(m.paper): m for m in rank((item for item in items if isinstance(item, Paper)), query)}
         papers = [*(item for item in items if isinstance(item, Failure)), *(m.paper for m in matches.values())]
-    waiting: deque[Paper | Failure] = deque()
+    waiting: deque[Paper | Failure | None] = deque()
     done: list[tuple[Paper, Summary]] = []
 
     def fed() -> Iterator[Paper | Failure]:
         for item in papers:
-            waiting.append(item)
+            waiting.append(item if matches or format == "html" else None)  # an engine reads far ahead
             yield item
 
     def results() -> Iterator[Summary | Failure]:
         for result in pipeline.summarize(fed(), views=views, perspectives=perspectives):
             paper = waiting.popleft()
+            if isinstance(result, Summary) and format != "jsonl":
+                result = _perspectives_as_views(result)
             if isinstance(result, Summary) and isinstance(paper, Paper):
-                result = result if format == "jsonl" else _perspectives_as_views(result)
                 if match := matches.get(id(paper)):
                     result = replace(result, relevance=match.relevance, passage=match.passage)
                 if format == "html":
@@ -67,6 +72,24 @@ def run_and_write(
             out.write(digest_page(done, tally.failures, duplicates, query))
         case _:
             _output.write_text(summaries, out, evidence=evidence)
+
+
+def run_into_shards(
+    pipeline: Pipeline,
+    papers: Iterable[Paper | Failure],
+    folder: Path,
+    *,
+    size: int,
+    views: Sequence[str],
+    perspectives: int,
+    tally: Tally,
+) -> None:
+    plugins = {plugin.name: plugin.signature().split("|")[1:] for plugin in pipeline._plugins}
+    settings = {name: dict(part.partition(":")[::2] for part in parts) for name, parts in plugins.items()}
+    shards = Shards(folder, {"stages": list(settings), **settings, "views": list(views), "perspectives": perspectives})
+    results = pipeline.summarize(shards.pending(papers, tally), views=views, perspectives=perspectives)
+    with contextlib.redirect_stdout(sys.stderr):
+        shards.write(tally.successes(results), size)
 
 
 def _perspectives_as_views(summary: Summary) -> Summary:

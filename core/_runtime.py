@@ -72,12 +72,36 @@ class Runtime:
         fast = torch.cuda.is_bf16_supported() if kind == "cuda" else kind == "cpu" and native_cpu()
         return torch.bfloat16 if fast else torch.float32
 
-    def ctranslate2_settings(self) -> dict[str, Any]:
-        """Arguments for a CTranslate2 model: int8, on CUDA or else on the CPU."""
+    def for_inference(self, model: Any, *, fine: bool = False) -> Any:
+        """The torch model, moved to the device. On CUDA it is in half precision.
+
+        `fine` asks for float16, which has a digit more than bfloat16, but in which some models overflow.
+        """
+        import torch
+
+        device = self.torch_device()
+        if device.type != "cuda":
+            return model.to(device)
+        return model.to(device, torch.float16 if fine else self.fast_dtype())
+
+    def batch_size(self, on_cpu: int) -> int:
+        """A batch size for the device: on CUDA, `on_cpu` for every 4 GB of its memory, and at most 16 times."""
+        if (device := self._cuda_device()) is None:
+            return on_cpu
+        import torch
+
+        return on_cpu * min(max(torch.cuda.get_device_properties(device).total_memory >> 32, 1), 16)
+
+    def _cuda_device(self) -> "torch.device | None":
+        """Found without importing torch, unless there is one."""
         import ctranslate2
 
-        wants_cuda = self.device.startswith("cuda") or (self.device == "auto" and ctranslate2.get_cuda_device_count())
-        if wants_cuda and (device := self.torch_device()).type == "cuda":
+        wanted = self.device.startswith("cuda") or (self.device == "auto" and ctranslate2.get_cuda_device_count())
+        return device if wanted and (device := self.torch_device()).type == "cuda" else None
+
+    def ctranslate2_settings(self) -> dict[str, Any]:
+        """Arguments for a CTranslate2 model: int8, on CUDA (with half precision for the rest) or else on the CPU."""
+        if (device := self._cuda_device()) is not None:
             return {"device": "cuda", "device_index": device.index or 0, "compute_type": "auto"}
         return {"device": "cpu", "compute_type": "auto", "intra_threads": self.threads}
 

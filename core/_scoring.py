@@ -151,19 +151,25 @@ class Task:
             load_plugin(metric)
             self._loaded.add(metric.name)
         try:
-            results = list(metric.score(batch, Request(views=self.views)))
-            if len(results) != len(batch) or not all(isinstance(each, Measures) for each in results):
-                raise PluginError(f"the metric '{metric.name}' must return one Measures for each prediction.")
-            results = [Measures(_floats(each.values), _floats(each.weights), each.notes) for each in results]
+            results = measure(metric, batch, Request(views=self.views))
         except InputError as error:
             raise InputError(f"{name}: {error}") from error
-        except ToolkitError:
-            raise
-        except Exception as error:
-            raise PluginError(f"the metric '{metric.name}' failed: {describe(error)}") from error
         if self._cache:
             self._cache.put({key: json.dumps([asdict(each) for each in results]).encode()})
         return results
+
+
+def measure(metric: Metric, batch: list[Prediction], request: Request) -> list[Measures]:
+    """The metric's results, checked."""
+    try:
+        results = list(metric.score(batch, request))
+        if len(results) != len(batch) or not all(isinstance(each, Measures) for each in results):
+            raise PluginError(f"the metric '{metric.name}' must return one Measures for each prediction.")
+        return [Measures(_floats(each.values), _floats(each.weights), each.notes) for each in results]
+    except ToolkitError:
+        raise
+    except Exception as error:
+        raise PluginError(f"the metric '{metric.name}' failed: {describe(error)}") from error
 
 
 def _floats(values: Mapping[str, float]) -> dict[str, float]:

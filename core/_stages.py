@@ -33,7 +33,7 @@ class Stages:
         extracts = call(self.extractor, "extract", papers, Request(views=scored), Extract)
         rounds = [self._write(extracts, Request(views=written))]
         for number in range(1, perspectives):
-            slanted = [each if isinstance(each, Failure) else stressed(each, lens, number) for each in extracts]
+            slanted = [_next_angle(each, drafts, lens) for each, *drafts in zip(extracts, *rounds, strict=True)]
             rounds.append(self._write(slanted, Request(views=(lens,), focus=focus_of(number))))
         seconds = (time.perf_counter() - start) / len(papers)
         results: list[Summary | Failure] = []
@@ -58,6 +58,13 @@ class Stages:
             return replace(draft, tokens=original.tokens)
 
         return list(map(finished, drafts, generated))
+
+
+def _next_angle(extract: Extract | Failure, drafts: Sequence[Draft | Failure], lens: str) -> Extract | Failure:
+    earlier = tuple(each.candidates[lens][0].text for each in drafts if isinstance(each, Draft))
+    if isinstance(extract, Extract) and len(earlier) == len(drafts):
+        return stressed(extract, lens, earlier)
+    return next(each for each in (extract, *drafts) if isinstance(each, Failure))
 
 
 def _summary(paper: Paper, drafts: Sequence[Draft], views: Sequence[str], lens: str) -> Summary:

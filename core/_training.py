@@ -6,16 +6,17 @@ from pathlib import Path
 from typing import Any, cast
 
 from .. import __version__
-from ._cache import cache_key
+from ._assembly import Assembly
 from ._card import write_card
 from ._checkpoint import Checkpoint, write_checkpoint
 from ._cleaning import CLEANING_VERSION
 from ._errors import ConfigError, InputError, unknown
 from ._judge import Judge
-from ._loop import STATE_FILE, TrainOptions, run_loop
+from ._loop import TrainOptions, run_loop
 from ._plugin import parse_options
 from ._processes import Processes
 from ._registry import Registry, resolve_recipe, split_settings, stage_options
+from ._resuming import STATE_FILE
 from ._runtime import Runtime
 from ._stages import Stages, load_plugin
 from ._trainable import Trainable, TrainingRequest
@@ -51,18 +52,15 @@ def train(
     names = {"extractor": recipe.extractor, "generator": recipe.generator}
     settings = split_settings(options, ["train", "dataset", *names, *names.values(), *recipe.objectives])
     config: TrainOptions = parse_options(TrainOptions, stage_options("train", "", recipe.options, settings), "train")
-
-    def create(kind: str, name: str, **fixed: Any) -> Any:
-        values = stage_options(kind, name, recipe.options, settings)
-        return registry.create(kind, name, {**values, **fixed}, runtime=runtime)
-
+    flags = {"pipeline": pipeline, "extractor": extractor, "generator": generator}
+    assembly = Assembly(registry, recipe, settings, runtime, flags)
     trainable = [kind for kind, name in names.items() if issubclass(registry.plugin_class(kind, name), Trainable)]
     stage = config.stage or (trainable or ["generator"])[-1]
     if stage not in trainable:
         raise ConfigError(f"the {stage} '{names[stage]}' has nothing to train. Name a pipeline with a model in it.")
-    plugin: Trainable = create(stage, names[stage], checkpoint=None)
-    feeder = create("extractor", recipe.extractor) if stage == "generator" else None
-    terms = tuple(create("objective", name) for name in recipe.objectives) if feeder else ()
+    plugin: Trainable = assembly.create(stage, names[stage], checkpoint=None)
+    feeder = assembly.trained("extractor", recipe.extractor) if stage == "generator" else None
+    terms = tuple(assembly.create("objective", name) for name in recipe.objectives) if feeder else ()
     folder = Path(output)
     if folder.exists() and not (folder / STATE_FILE).is_file() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: already exists and is not an unfinished run. Name a new folder.")
@@ -79,7 +77,7 @@ def train(
     judge = None
     if config.select != "loss":
         metric = registry.create("metric", config.metric, runtime=runtime)
-        follower = None if feeder else create("generator", recipe.generator)
+        follower = None if feeder else assembly.create("generator", recipe.generator)
         stages = Stages(feeder, cast(Any, plugin)) if feeder else Stages(cast(Any, plugin), cast(Any, follower))
         for each in filter(None, (metric, follower)):
             load_plugin(each)
@@ -101,8 +99,7 @@ def train(
     for each in filter(None, (feeder, *terms)):
         load_plugin(each)
     processes.wait()  # all have checked the folder before one writes to it
-    identity = cache_key(record)
-    outcome = run_loop(plugin, request, examples, config, folder, identity=identity, processes=processes, judge=judge)
+    outcome = run_loop(plugin, request, examples, config, folder, record=record, processes=processes, judge=judge)
     record["result"] = outcome.summary
     if processes.is_main:
         write_card(folder, record, outcome.history)

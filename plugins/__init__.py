@@ -7,6 +7,8 @@ _BUILT_IN = {
     "extractor": [
         ("gat", "gat:Gat", "Graph-attention ranker over the whole paper, with a score for each view"),
         ("classifier", "classifier:Classifier", "Hayashi et al.'s contribution-sentence classifier"),
+        ("sections", "sections:Sections", "The sentences of chosen sections, such as abstract and introduction"),
+        ("gats", "gats:Gats", "Akkasi's graph-attention ranker, with a graph for each discourse facet"),
         ("lead", "lead:Lead", "The first sentences of the body"),
         ("abstract", "abstract:Abstract", "The abstract, whole or from its first 'we'"),
         ("lexrank", "lexrank:LexRank", "The sentences most central by TF-IDF similarity"),
@@ -15,6 +17,10 @@ _BUILT_IN = {
         ("cc", "cc:ControlCode", "One sequence-to-sequence model, steered by the view's name"),
         ("mh", "mh:MultiHead", "One sequence-to-sequence model with a last decoder layer for each view"),
         ("bart", "bart:Bart", "A plain sequence-to-sequence model: one text for every view"),
+        ("section-wise", "section_wise:SectionWise", "Summarize each part of a paper apart, and join the results"),
+        ("led", "led:Led", "A long-document encoder-decoder; with two_step, it first picks the sentences to attend to"),
+        ("topic-led", "topic_led:TopicLed", "The same with a neural topic model that gates the encoder's states"),
+        ("consensus", "consensus:Consensus", "Reword and pick the sentences that reviewers are expected to agree with"),
         ("llm", "llm:Llm", "A chat model, local or on a server that you name, with a prompt for each view"),
         ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
     ],
@@ -53,10 +59,12 @@ _BUILT_IN = {
         ("s2orc", "examples:S2orc", "Examples from `toolkit build s2orc`"),
         ("examples", "examples:Examples", "Examples from any builder"),
         ("jsonl", "jsonl:Jsonl", "Any JSON Lines of texts and summaries, with mapped columns"),
+        ("contribution-lines", "contribution_lines:ContributionLines", "Papers with their contributing lines marked"),
         ("labels", "labels:Labels", "Sentences labelled as contribution or context"),
     ],
     "builder": [
         ("s2orc", "s2orc:S2orc", "Contribution and context examples, with citing sentences, from S2ORC's shards"),
+        ("mup", "mup:Mup", "A data set like MuP's, from OpenReview's reviews and their papers"),
         ("abstracts", "abstracts:Abstracts", "Add contribution and context references to any data set with abstracts"),
     ],
 }

@@ -148,8 +148,8 @@ def test_built_ins_without_a_model_keep_the_contract(tmp_path):
     (tmp_path / "gold.tsv").write_text("It is old. `\t0\n")
     for spec in Registry().plugins:
         plugin = Registry().plugin_class(spec.kind, spec.name)
-        if "model" not in plugin.Options.model_fields:
-            gold = {"classifier": None, "labels": tmp_path / "gold.tsv"} if spec.kind == "builder" else {}
+        if "model" not in (fields := plugin.Options.model_fields):
+            gold = {"classifier": None, "labels": tmp_path / "gold.tsv"} if "classifier" in fields else {}
             assert core.check_plugin(Registry().create(spec.kind, spec.name, gold)) is None
 
 

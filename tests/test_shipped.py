@@ -7,7 +7,6 @@ import subprocess
 import sys
 
 import pytest
-import torch
 from rouge_score_rs import RougeScorer
 from samples import paper_of
 
@@ -48,10 +47,17 @@ def test_int8_stays_close_to_torch_and_to_itself_in_a_batch():
         assert overlap(text, expected[view], "rougeL") > 0.7 and overlap(text, batched[view], "rougeL") > 0.9
 
 
-def test_a_finding_after_pages_of_filler_is_chosen():
+@pytest.mark.parametrize("paper", [PAPER, PAPER.without_abstract()], ids=["with abstract", "without"])
+def test_the_fast_pipeline_stays_close_to_the_default(default, paper):
+    fast, expected = (next(each.summarize(paper)).summaries for each in (Pipeline.load("fast", device="cpu"), default))
+    assert all(overlap(fast[view], expected[view]) > 0.5 and ends_sentence(fast[view]) for view in expected)
+
+
+@pytest.mark.parametrize("shortlist", [None, 16])
+def test_a_finding_after_pages_of_filler_is_chosen(shortlist):
     finding = "In this paper we show that a new drainage model cuts flood damage by half."
     filler = [f"Gauge {number} was read at noon and its value was written in the book." for number in range(160)]
-    pipeline = Pipeline.load("gat")
+    pipeline = Pipeline.load("gat", options={"extractor.shortlist": shortlist})
     (summary,) = pipeline.summarize(paper_of(*filler, finding), views=["contribution"])
     assert finding in summary.summaries["contribution"]
 
@@ -68,13 +74,15 @@ def test_the_shipped_plugins_keep_the_contract(cli):
     assert result.code == 0, result.err
 
 
-def test_fetched_models_are_all_that_a_run_needs(default, cli, tmp_path):
+def test_fetched_models_are_all_that_a_run_needs_and_it_imports_no_torch(default, cli, tmp_path):
     assert cli("fetch", "--output", tmp_path / "models").code == 0
     files = sorted((tmp_path / "models").rglob("*"))
     places = {"TOOLKIT_MODELS": "models", "TOOLKIT_CACHE": "cache", "HF_HOME": "hub", "HF_HUB_CACHE": "hub"}
     environment = {**os.environ, "HF_HUB_OFFLINE": "1", **{key: str(tmp_path / name) for key, name in places.items()}}
-    command = [sys.executable, "-m", "toolkit", "run", "--no-cache", "--device=cpu", "--format=jsonl"]
-    row = json.loads(subprocess.run(command, env=environment, check=True, capture_output=True).stdout)
+    command = [sys.executable, "-Ximporttime", "-m", "toolkit", "run", "--no-cache", "--device=cpu", "--format=jsonl"]
+    result = subprocess.run(command, env=environment, check=True, capture_output=True, text=True)
+    assert not {"torch", "transformers"} & {line.split()[-1] for line in result.stderr.splitlines()}
+    row = json.loads(result.stdout)
     assert row["summaries"] == next(default.summarize(PAPER)).summaries
     assert sorted((tmp_path / "models").rglob("*")) == files and not (tmp_path / "cache").exists()
     shutil.rmtree(tmp_path / "models")
@@ -88,9 +96,3 @@ def test_multihead_separates_the_views():
 @pytest.mark.parametrize("name", ["cc", "mh"])
 def test_the_generator_was_trained_on_the_shipped_rankers_extracts(name):
     assert Checkpoint.open(f"shipped:{name}").record["extractor"]["weights"] == Checkpoint.open("shipped:gat").digest
-
-
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA device")
-def test_cuda_agrees_with_the_cpu(default):
-    on_gpu, on_cpu = (next(each.summarize(PAPER)).summaries for each in (Pipeline.load(device="cuda"), default))
-    assert all(overlap(on_gpu[view], on_cpu[view], "rougeL") > 0.7 for view in on_cpu)

@@ -22,16 +22,18 @@ from toolkit.core import (
     Request,
     Runtime,
     _loop,
+    cache_key,
     read,
     train,
 )
 from toolkit.plugins._shared.adapters import TuningOptions, apply_weights, make_trainable
-from toolkit.plugins._shared.encoder import SentenceEncoder
+from toolkit.plugins._shared.encoder import EncoderOptions, SentenceEncoder
 from toolkit.plugins._shared.finishing import whole_sentences
-from toolkit.plugins._shared.paper_graph import paper_graph
 from toolkit.plugins._shared.supervision import AbstractOptions, training_papers, training_references
 from toolkit.plugins._shared.targets import fit_target
 from toolkit.plugins.extractors.classifier import third
+from toolkit.plugins.extractors.gat.graph import paper_graph
+from toolkit.plugins.extractors.gat.network import Ranker, as_data
 from toolkit.plugins.generators.cc import ControlCode
 
 SUMMARY = Request(views=("summary",))
@@ -138,7 +140,15 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_bart, mup, tmp_path, monkeypa
     assert 0 < torch.load(tmp_path / "broken" / _loop.STATE_FILE, weights_only=True)["step"] < 6
     with pytest.raises(InputError, match="other settings"):
         run("broken", seed=1)
+    state = torch.load(tmp_path / "broken" / _loop.STATE_FILE, weights_only=True)
     assert run("broken").digest == unbroken.digest
+
+    # Version 1 of the state had a hash of the settings, which had fewer options.
+    old = {**state.pop("settings"), "toolkit_version": "0.1.0"}
+    del old["options"]["shortlist"], old["options"]["temperature"]
+    (tmp_path / "old").mkdir()
+    torch.save({**state, "version": 1, "identity": cache_key(old)}, tmp_path / "old" / _loop.STATE_FILE)
+    assert run("old").digest == unbroken.digest
     with pytest.raises(InputError, match="already exists"):
         run("unbroken")
 
@@ -202,6 +212,11 @@ def test_the_ranker_learns_and_ignores_its_batch(tiny_bert, mup, tmp_path, graph
     assert "photographs" in extracts[0].ranked("summary")[0].text
     assert gat.extract(papers[3:4], SUMMARY)[0].scores["summary"] == extracts[3].scores["summary"]
 
+    ranker = Ranker(32, 64, 2, 1, graph=graph).eval()
+    ranker.load_state_dict(gat.checkpoint.tensors())
+    in_torch = ranker(as_data(gat._inputs(papers[-2], store=False))).log_softmax(dim=0)[:, 0]
+    assert extracts[-2].scores["summary"] == pytest.approx(in_torch.tolist(), abs=1e-3)
+
 
 def test_the_graph_of_a_long_paper_is_sparse():
     paper = paper_of(*(f"The tide rose on day {number}." for number in range(5000)))
@@ -212,7 +227,7 @@ def test_the_graph_of_a_long_paper_is_sparse():
 def test_the_int8_encoder_agrees_with_sentence_transformers(tiny_bert):
     sentences = [each.text for each in next(read(EXAMPLE_PAPER)).sentences]
     encoders = [
-        SentenceEncoder(Runtime(device="cpu"), tiny_bert, option="", max_tokens=32, backend=b)
+        SentenceEncoder(Runtime(device="cpu"), EncoderOptions(model=tiny_bert, max_tokens=32, backend=b))
         for b in ("auto", "torch")
     ]
     fast, reference = (encoder.encode(sentences) for encoder in encoders)
@@ -223,7 +238,7 @@ def test_the_int8_encoder_agrees_with_sentence_transformers(tiny_bert):
 def test_the_int8_encoder_leaves_torch_its_threads(tiny_bert):
     threads = torch.get_num_threads()
     torch.set_num_threads(2)
-    SentenceEncoder(Runtime(device="cpu"), tiny_bert, option="", max_tokens=32, backend="auto").encode(["a"])
+    SentenceEncoder(Runtime(device="cpu"), EncoderOptions(model=tiny_bert)).encode(["a"])
     found = torch.get_num_threads()
     torch.set_num_threads(threads)
     assert found == 2

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from toolkit.core import ModelError, Runtime, TrainableOptions
+from toolkit.core import Checkpoint, ModelError, Runtime, TrainableOptions
 
 if TYPE_CHECKING:
     import torch
@@ -39,6 +39,15 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
         if isinstance(module, torch.nn.Linear) and depth is not None:
             layers += [name] * ("decoder" in name.split(".") or depth >= options.frozen_layers)
     peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
+
+
+def load_whole(network: "torch.nn.Module", checkpoint: Checkpoint) -> None:
+    """Load a network that has no backbone, for use."""
+    try:
+        network.load_state_dict(checkpoint.tensors())
+    except RuntimeError as error:
+        raise ModelError(f"'{checkpoint.folder}' does not fit this model and these options.") from error
+    network.eval()
 
 
 def apply_weights(model: "torch.nn.Module", tensors: "Mapping[str, torch.Tensor]") -> None:

@@ -10,9 +10,14 @@ from tokenizers import Tokenizer
 
 from toolkit.core import Runtime, cache_key
 
+from .vocabulary import write_shortlist
+
 log = logging.getLogger("toolkit")
 
+_TOP_K = 50  # tokens that sampling chooses from
+
 Hypotheses = list[tuple[list[int], float]]  # token ids and score, best first
+Encode = Callable[[Sequence[list[int]]], tuple[Any, Any]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -24,6 +29,7 @@ class Search:
     length_penalty: float
     repetition_penalty: float
     no_repeat_ngram: int
+    temperature: float = 0  # above 0, texts are sampled and `beams` has no effect
 
 
 def plain_tokenizer(loaded: Any) -> Tokenizer:
@@ -43,7 +49,9 @@ def _opening(tokenizer: Tokenizer) -> list[int]:
 class FastDecoder:
     """`load` gives the torch model and its tokenizer. It is called only if no conversion under `key` is cached."""
 
-    def __init__(self, runtime: Runtime, key: str, load: Callable[[], tuple[Any, Any]], *, int8: bool) -> None:
+    def __init__(
+        self, runtime: Runtime, key: str, load: Callable[[], tuple[Any, Any]], *, int8: bool, shortlist: bool
+    ) -> None:
         import ctranslate2
 
         def convert(target: Path) -> None:
@@ -56,18 +64,22 @@ class FastDecoder:
                 converter.load_model = lambda *_, **__: model
                 converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)
             plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+            if shortlist:
+                write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
 
-        folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}", convert)
+        self._shortlist = shortlist
+        folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}{'-shortlist' * shortlist}", convert)
         settings = runtime.ctranslate2_settings() | ({} if int8 else {"compute_type": "float32"})
         self._translator = ctranslate2.Translator(str(folder), **settings)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
         opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]
+        sampling = {"beam_size": 1, "sampling_topk": _TOP_K, "sampling_temperature": search.temperature}
         results = self._translator.translate_batch(
             [[self.tokenizer.id_to_token(token) for token in source] for source in sources],
             target_prefix=[opening] * len(sources),
-            beam_size=search.beams,
+            **(sampling if search.temperature else {"beam_size": search.beams}),
             num_hypotheses=search.count,
             min_decoding_length=search.min_tokens,
             max_decoding_length=search.max_tokens,
@@ -75,6 +87,7 @@ class FastDecoder:
             repetition_penalty=search.repetition_penalty,
             no_repeat_ngram_size=search.no_repeat_ngram,
             max_input_length=0,
+            use_vmap=self._shortlist,
             return_scores=True,
         )
         return [
@@ -87,9 +100,12 @@ class FastDecoder:
 
 
 class TorchDecoder:
-    def __init__(self, runtime: Runtime, model: Any, tokenizer: Any) -> None:
+    """`encode` gives the states that the decoder attends to, (sources, tokens, hidden), and their mask."""
+
+    def __init__(self, runtime: Runtime, model: Any, tokenizer: Any, *, encode: Encode | None = None) -> None:
         from transformers import GenerationConfig
 
+        self.encode = encode or self._encode
         self.model = model
         self.tokenizer = plain_tokenizer(tokenizer)
         self._runtime = runtime
@@ -108,8 +124,7 @@ class TorchDecoder:
         ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=self.model.device)
         return ids, torch.arange(width, device=ids.device) < ids.new_tensor([len(row) for row in rows])[:, None]
 
-    def encode(self, sources: Sequence[list[int]]) -> tuple[Any, Any]:
-        """The encoder's states, (sources, tokens, hidden), and their mask."""
+    def _encode(self, sources: Sequence[list[int]]) -> tuple[Any, Any]:
         ids, mask = self.padded(sources)
         return self.model.get_encoder()(input_ids=ids, attention_mask=mask.long())[0], mask
 
@@ -127,29 +142,30 @@ class TorchDecoder:
         )
         return output.logits, output.decoder_hidden_states[-1]
 
-    def decode(self, sources: Sequence[list[int]], search: Search, *, sample: bool = False) -> list[Hypotheses]:
+    def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
         import torch
 
         with torch.no_grad():
-            return self.search(*self.encode(sources), search, sample=sample)
+            return self.search(*self.encode(sources), search)
 
-    def search(self, states: Any, mask: Any, search: Search, *, sample: bool = False) -> list[Hypotheses]:
+    def search(self, states: Any, mask: Any, search: Search) -> list[Hypotheses]:
         import torch
         from transformers.modeling_outputs import BaseModelOutput
 
         beams = {"num_beams": search.beams, "length_penalty": search.length_penalty, "early_stopping": True}
+        sampling = {"do_sample": True, "top_k": _TOP_K, "temperature": search.temperature}
         with torch.no_grad(), self._runtime.quiet():
             output = self.model.generate(
                 encoder_outputs=BaseModelOutput(last_hidden_state=states),
                 attention_mask=mask.long(),
-                **({"do_sample": True} if sample else beams if search.beams > 1 else {}),
+                **(sampling if search.temperature else beams if search.beams > 1 else {}),
                 num_return_sequences=search.count,
                 min_new_tokens=search.min_tokens,
                 max_new_tokens=search.max_tokens,
                 repetition_penalty=search.repetition_penalty,
                 no_repeat_ngram_size=search.no_repeat_ngram,
                 return_dict_in_generate=True,
-                output_scores=not sample and search.beams > 1,
+                output_scores=not search.temperature and search.beams > 1,
             )
         scores = getattr(output, "sequences_scores", None)
         rows = output.sequences.tolist()

@@ -8,22 +8,32 @@ from pathlib import Path
 from typing import Literal
 
 import numpy as np
+from pydantic import Field
 
-from toolkit.core import Runtime, batched, cache_key, map_batches
+from toolkit.core import Runtime, TrainableOptions, batched, cache_key, map_batches
 
 log = logging.getLogger("toolkit")
 
-Backend = Literal["auto", "torch"]
+
+class EncoderOptions(TrainableOptions):
+    model: str = Field(
+        "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
+        description="any sentence-transformers model",
+    )
+    max_tokens: int = Field(64, gt=8, description="of a sentence, for its embedding")
+    backend: Literal["auto", "torch"] = "auto"
+    store_embeddings: bool = Field(False, description="keep them on disk; training always does")
 
 
 class SentenceEncoder:
     """On a CPU, a mean-pooled BERT runs in CTranslate2 int8. Anything else runs in sentence-transformers."""
 
-    def __init__(self, runtime: Runtime, model: str, *, option: str, max_tokens: int, backend: Backend) -> None:
+    def __init__(self, runtime: Runtime, options: EncoderOptions) -> None:
+        model, max_tokens, option = options.model, options.max_tokens, "extractor.model"
         folder = runtime.model_folder(model, option=option)
         stamp = runtime.model_stamp(model, option=option)
         settings = runtime.ctranslate2_settings()
-        self._int8 = backend == "auto" and settings["device"] == "cpu" and _is_mean_pooled_bert(folder)
+        self._int8 = options.backend == "auto" and settings["device"] == "cpu" and _is_mean_pooled_bert(folder)
         self._identity = cache_key(stamp, max_tokens, self._int8)
         self._cache = runtime.cache("embeddings-1")
         if self._int8:
@@ -51,7 +61,8 @@ class SentenceEncoder:
                 from sentence_transformers import SentenceTransformer
 
                 self._model = SentenceTransformer(str(folder), device=str(runtime.torch_device()))
-            self._model.max_seq_length = max_tokens
+            runtime.for_inference(self._model, fine=True).max_seq_length = max_tokens
+            self._batch_size = runtime.batch_size(64)
 
     def encode(self, texts: Sequence[str], *, store: bool = False) -> np.ndarray:
         """Unit vectors, (texts, dimensions). `store` keeps them on disk, for data that is read many times."""
@@ -59,7 +70,7 @@ class SentenceEncoder:
         vectors = self._cache.get(keys) if store else {}
         missing = {key: text for key, text in zip(keys, texts, strict=True) if key not in vectors}
         if missing:
-            raw = (self._encode_int8 if self._int8 else self._encode_torch)(list(missing.values()))
+            raw = (self._encode_int8 if self._int8 else self._encode_torch)(list(missing.values())).astype(np.float32)
             unit = (raw / np.linalg.norm(raw, axis=1, keepdims=True).clip(1e-9)).astype(np.float16)
             fresh = {key: row.tobytes() for key, row in zip(missing, unit, strict=True)}
             vectors.update(fresh)
@@ -71,7 +82,7 @@ class SentenceEncoder:
         def encode(batch: list[str]) -> np.ndarray:
             return self._model.encode(batch, batch_size=len(batch), show_progress_bar=False)
 
-        return np.stack(map_batches(encode, texts, size=64, length=len))
+        return np.stack(map_batches(encode, texts, size=self._batch_size, length=len))
 
     def _encode_int8(self, texts: list[str]) -> np.ndarray:
         ids = [self._tokenizer.encode(text).ids for text in texts]

@@ -1,6 +1,6 @@
 """The pairs of source and target that a generator is trained on."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from pydantic import Field
@@ -27,19 +27,36 @@ def training_pairs(
     views: Sequence[str],
 ) -> list[TrainingPair]:
     """`source_of` gives what the generator reads of an extract for a view, and `count` a text's tokens."""
-    assert request.extractor
-    kept = example
-    if not any("paper" in objective.fields for objective in request.objectives):
-        kept = replace(example, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))
     pairs = []
-    for paper, group in training_papers(example, views, options, request.seed):
-        (extract,) = request.extractor.extract([paper], Request(views=tuple(views), training=True))
-        if not isinstance(extract, Extract):
-            continue
+    for extract, group in training_extracts(example, request, options, views):
         for view in group:
             source = source_of(extract, view)
             grounds = source if options.grounded else None
-            for reference in typical_first(training_references(example, view))[: options.references]:
+            for reference in targets_of(example, view, options):
                 if target := fit_target(reference, grounds, budget=options.max_tokens - 2, count=count):
-                    pairs.append(TrainingPair(example=kept, view=view, source=source, target=target))
+                    pairs.append(
+                        TrainingPair(example=slimmed(example, request), view=view, source=source, target=target)
+                    )
     return pairs
+
+
+def training_extracts(
+    example: Example, request: TrainingRequest, options: AbstractOptions, views: Sequence[str]
+) -> Iterator[tuple[Extract, tuple[str, ...]]]:
+    """The extract of each form of the paper that is shown, with the views to learn from it."""
+    assert request.extractor
+    for paper, group in training_papers(example, views, options, request.seed):
+        (extract,) = request.extractor.extract([paper], Request(views=tuple(views), training=True))
+        if isinstance(extract, Extract):
+            yield extract, group
+
+
+def targets_of(example: Example, view: str, options: PairOptions) -> list[str]:
+    return typical_first(training_references(example, view))[: options.references]
+
+
+def slimmed(example: Example, request: TrainingRequest) -> Example:
+    """Without the paper's text, unless an objective needs it."""
+    if any("paper" in objective.fields for objective in request.objectives):
+        return example
+    return replace(example, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))

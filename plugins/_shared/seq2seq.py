@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from typing import TYPE_CHECKING, Any, ClassVar, Literal
 
 from pydantic import Field, NonNegativeInt
@@ -30,7 +30,7 @@ from .decoding import FastDecoder, Hypotheses, Search, TorchDecoder
 from .finishing import whole_sentences
 from .pairs import PairOptions, training_pairs
 from .quoting import kept_apart, own_words, without_own_work
-from .voice import is_personal, third_person
+from .voice import is_personal, is_reported, third_person
 
 if TYPE_CHECKING:
     import torch
@@ -54,10 +54,14 @@ class Seq2SeqOptions(TuningOptions, PairOptions):
         (), description="views of which only the one that scores a sentence highest may use it"
     )
     beams: int = Field(2, gt=0)
+    temperature: float = Field(0, ge=0, description="above 0, candidates are sampled in place of a beam search")
     length_penalty: float = 1.0
     repetition_penalty: float = Field(1.0, gt=0)
     no_repeat_ngram: int = Field(12, ge=0, description="in tokens; a low value mangles names that recur")
-    batch_size: int = Field(8, gt=0)
+    batch_size: int = Field(8, gt=0, description="on a CPU; a GPU takes a multiple that fits its memory")
+    shortlist: bool = Field(
+        False, description="write only common tokens and those of the batch's sources (CTranslate2)"
+    )
     backend: Literal["auto", "ctranslate2-float32", "torch"] = Field("auto", description="auto: int8, for BART")
 
 
@@ -89,6 +93,14 @@ class Seq2Seq(Generator, Trainable):
     def needs_scores(self) -> Sequence[str]:
         return self.options.apart
 
+    @property
+    def papers_at_once(self) -> int:
+        return max(super().papers_at_once, self._batch_size)
+
+    @cached_property
+    def _batch_size(self) -> int:
+        return self.runtime.batch_size(self.options.batch_size)
+
     def _trained_views(self) -> tuple[str, ...]:
         return self._views_in_training or tuple(self.checkpoint.record["views"])
 
@@ -104,7 +116,7 @@ class Seq2Seq(Generator, Trainable):
             self._use(self._fast_decoders())
         else:
             model, tokenizer = self._trained()
-            self._use_torch(model.to(self.runtime.torch_device()), tokenizer)
+            self._use_torch(self.runtime.for_inference(model), tokenizer)
 
     def _use(self, decoders: dict[str, Any]) -> None:
         self._decoders = decoders
@@ -119,7 +131,9 @@ class Seq2Seq(Generator, Trainable):
 
     def _converted(self, load: Callable[[], tuple[Any, Any]], variant: str = "") -> FastDecoder:
         key = self.runtime.model_stamp(self.options.model, option=_MODEL_OPTION) + self.checkpoint.digest + variant
-        return FastDecoder(self.runtime, key, load, int8=self.options.backend == "auto")
+        return FastDecoder(
+            self.runtime, key, load, int8=self.options.backend == "auto", shortlist=self.options.shortlist
+        )
 
     def _trained(self) -> tuple[Any, Any]:
         model, tokenizer = self._backbone()
@@ -149,7 +163,13 @@ class Seq2Seq(Generator, Trainable):
         opening = [title if ends_sentence(title) else f"{title}."] if title else []
         budget = self.options.source_tokens - self._count(self.prompt(view, " ".join(opening))) - 3
         chosen = extract.select(self._ranked_by(view), budget=budget, count=self._count, distinct=True, whole=True)
-        return " ".join([*opening, *(sentence.text for sentence in chosen)])
+        return self._joined([*opening, *(sentence.text for sentence in chosen)])
+
+    def _joined(self, sentences: Sequence[str]) -> str:
+        return " ".join(sentences)
+
+    def _source_tokens(self, source: str, limit: int) -> list[int]:
+        return self._ids(source, limit)
 
     def _search(self, view: str, count: int) -> Search:
         options = self.options
@@ -161,6 +181,7 @@ class Seq2Seq(Generator, Trainable):
             length_penalty=options.length_penalty,
             repetition_penalty=options.repetition_penalty,
             no_repeat_ngram=options.no_repeat_ngram,
+            temperature=options.temperature,
         )
 
     def _decode(self, sources: Sequence[dict[str, list[int]]], count: int) -> list[dict[str, Hypotheses]]:
@@ -169,7 +190,7 @@ class Seq2Seq(Generator, Trainable):
         for view, decoder in self._decoders.items():
             wanted = [index for index, each in enumerate(sources) if view in each]
             decode = partial(decoder.decode, search=self._search(view, count))
-            found = map_batches(decode, [sources[i][view] for i in wanted], size=self.options.batch_size, length=len)
+            found = map_batches(decode, [sources[i][view] for i in wanted], size=self._batch_size, length=len)
             for index, hypotheses in zip(wanted, found, strict=True):
                 results[index][view] = hypotheses
         return results
@@ -185,7 +206,7 @@ class Seq2Seq(Generator, Trainable):
         prompts = [{view: self.prompt(view, self._source(each, view)) for view in request.views} for each in extracts]
         sources = [
             {
-                view: self._ids(prompt, limit)
+                view: self._source_tokens(prompt, limit)
                 for view, prompt in by_view.items()
                 if len(prompt.split()) >= _FEWEST_WORDS or extract.paper.word_count >= 2 * _FEWEST_WORDS
             }
@@ -195,7 +216,7 @@ class Seq2Seq(Generator, Trainable):
         for extract, by_view, decoded in zip(extracts, prompts, self._decode(sources, request.candidates), strict=True):
             candidates, warnings = {}, []
             for view, prompt in by_view.items():
-                if self._count(prompt) > limit:
+                if self._count(prompt.replace("\n", " ")) > limit:
                     warnings.append(f"A sentence was cut to the model's limit of {limit} tokens.")
                 texts = [(self._tokenizer.decode(ids), score) for ids, score in decoded.get(view, ())]
                 found = [Candidate(kept, score) for text, score in texts if (kept := self._finished(text, view))]
@@ -211,7 +232,7 @@ class Seq2Seq(Generator, Trainable):
         sentences = whole_sentences(text)
         if view in self.options.impersonal:
             sentences = [sentence for sentence in sentences if not is_personal(sentence)]
-        reported = view in self.options.third_person or any("the authors" in each.lower() for each in sentences)
+        reported = view in self.options.third_person or any(map(is_reported, sentences))
         return " ".join(map(third_person, sentences) if reported else sentences)
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
@@ -225,8 +246,11 @@ class Seq2Seq(Generator, Trainable):
         return model
 
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
-        pairs = partial(training_pairs, source_of=self._source, count=self._count, views=self._trained_views())
-        return [pair for example in examples for pair in pairs(example, request, self.options)]
+        return [pair for example in examples for pair in self._pairs(example, request)]
+
+    def _pairs(self, example: Example, request: TrainingRequest) -> list[TrainingPair]:
+        views = self._trained_views()
+        return training_pairs(example, request, self.options, source_of=self._source, count=self._count, views=views)
 
     def item_length(self, item: Any) -> int:
         return len(item.target)
@@ -236,15 +260,20 @@ class Seq2Seq(Generator, Trainable):
 
     def _source_ids(self, pair: TrainingPair) -> list[int]:
         limit = min(self.options.source_tokens, pair.source_tokens or self.options.source_tokens)
-        return self._ids(self.prompt(pair.view, pair.source), limit)
+        return self._source_tokens(self.prompt(pair.view, pair.source), limit)
+
+    def _encoded(self, pairs: Sequence[TrainingPair]) -> tuple[Any, Any]:
+        """The encoder's states and their mask. Pairs with one source share its pass."""
+        sources = [tuple(self._source_ids(pair)) for pair in pairs]
+        distinct = list(dict.fromkeys(sources))
+        which = [distinct.index(source) for source in sources]
+        states, mask = self._torch.encode([list(source) for source in distinct])
+        return states[which], mask[which]
 
     def score(self, pairs: Sequence[TrainingPair], *, logits: bool = False, hidden: bool = False) -> TokenScores:
         import torch
 
-        sources = [tuple(self._source_ids(pair)) for pair in pairs]
-        distinct = list(dict.fromkeys(sources))
-        which = [distinct.index(source) for source in sources]
-        states, source_mask = (each[which] for each in self._torch.encode([list(source) for source in distinct]))
+        states, source_mask = self._encoded(pairs)
         targets, mask = self._torch.padded([self._ids(pair.target, self.options.max_tokens) for pair in pairs])
         scores, last = self._decoder_pass([pair.view for pair in pairs], states, source_mask, targets)
         losses = torch.nn.functional.cross_entropy(scores.flatten(0, 1), targets.flatten(), reduction="none")
@@ -259,6 +288,6 @@ class Seq2Seq(Generator, Trainable):
         return self._torch.teach(states, source_mask, targets)
 
     def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
-        search = replace(self._search("", count), beams=1)
-        sampled = self._torch.decode(list(map(self._source_ids, pairs)), search, sample=True)
+        search = replace(self._search("", count), temperature=1)
+        sampled = self._torch.decode(list(map(self._source_ids, pairs)), search)
         return [[self._tokenizer.decode(ids).strip() for ids, _ in row] for row in sampled]

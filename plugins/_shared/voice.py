@@ -11,6 +11,11 @@ def is_personal(sentence: str) -> bool:
     return bool(OWN_WORK.search(sentence) or re.search(r"\b(?:[Oo]urs?|[Tt]he authors|[Tt]he proposed)\b", sentence))
 
 
+def is_reported(text: str) -> bool:
+    """Whether it speaks of the authors as a reviewer would."""
+    return "the authors" in text.lower()
+
+
 def third_person(sentence: str) -> str:
     """Only the first "we" of a sentence becomes "the authors"; later ones become "they"."""
     pronouns = dict(_PRONOUNS)

@@ -20,13 +20,9 @@ from toolkit.core import (
 )
 
 from .._shared.adapters import TuningOptions, apply_weights, make_trainable
+from .._shared.thirds import third
 
 _MARKERS = "`_@"
-
-
-def third(index: int, count: int) -> int:
-    """Of more than three sentences, the first two thirds hold floor(count / 3) each."""
-    return min(index // max(count // 3, 1), 2)
 
 
 class Classifier(Extractor, Trainable):
@@ -73,9 +69,10 @@ class Classifier(Extractor, Trainable):
 
     def probabilities(self, sentences: Sequence[tuple[str, int]]) -> list[float]:
         """For each (sentence, third), the probability that it states a contribution."""
+        size = self.runtime.batch_size(16)
         with torch.inference_mode():
             return map_batches(
-                lambda batch: self._logits(batch).sigmoid().tolist(), sentences, size=16, length=lambda s: len(s[0])
+                lambda batch: self._logits(batch).sigmoid().tolist(), sentences, size=size, length=lambda s: len(s[0])
             )
 
     def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:

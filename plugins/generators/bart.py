@@ -1,54 +1,7 @@
-"""A plain sequence-to-sequence summarizer. It learns one kind of target, and writes it for whatever view is asked."""
+"""A plain sequence-to-sequence summarizer, such as MuP's baseline."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from typing import TYPE_CHECKING, Any
-
-from pydantic import Field
-
-from toolkit.core import ConfigError, Draft, Example, Extract, Request, TrainingRequest
-
-from .._shared.seq2seq import Seq2Seq, Seq2SeqOptions
-
-if TYPE_CHECKING:
-    import torch
+from .._shared.one_target import OneTarget
 
 
-class Bart(Seq2Seq):
-    class Options(Seq2SeqOptions):
-        target: str = Field("summary", description="the view whose references it learns, or abstract")
-
-    options: Options
-    learned = (*Seq2Seq.learned, "target")
-
-    @property
-    def views(self) -> None:
-        return None
-
-    @property
-    def needs_scores(self) -> Sequence[str]:
-        return (*self._trained_views(), *self.options.apart)
-
-    def _trained_views(self) -> tuple[str, ...]:
-        return (self.options.target,)
-
-    def prompt(self, view: str, source: str) -> str:
-        return source
-
-    def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
-        drafts = super().generate(extracts, replace(request, views=self._trained_views()))
-        return [replace(d, candidates=dict.fromkeys(request.views, d.candidates[self.options.target])) for d in drafts]
-
-    def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
-        if self.options.target not in (*request.views, "abstract"):
-            choices = ", ".join([*request.views, "abstract"])
-            raise ConfigError(
-                f"the data has no view '{self.options.target}'. Set generator.target to one of: {choices}."
-            )
-        return super().start_training(replace(request, views=self._trained_views()))
-
-    def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
-        if self.options.target not in request.views:
-            abstracts = ((each, each.hidden_abstract or each.paper.abstract) for each in examples)
-            examples = [replace(each, references={"abstract": (text,)}) for each, text in abstracts if text]
-        return super().training_items(examples, request)
+class Bart(OneTarget):
+    pass

@@ -78,7 +78,7 @@ class MultiHead(Seq2Seq):
                 found.append(self._torch.search(states, mask, self._search(view, count)))
             return [dict(zip(views, row, strict=True)) for row in zip(*found, strict=True)]
 
-        wanted, size = list(filter(None, sources)), self.options.batch_size
+        wanted, size = list(filter(None, sources)), self._batch_size
         decoded = iter(map_batches(decode, wanted, size=size, length=lambda each: max(map(len, each.values()))))
         return [next(decoded) if each else {} for each in sources]
 

@@ -37,7 +37,7 @@ class BertScore(Metric):
         self._model = self.runtime.load_model(
             "AutoModel", options.model, option=_OPTION, num_hidden_layers=options.layer
         )
-        self._model.to(self.runtime.torch_device())
+        self.runtime.for_inference(self._model, fine=True)
         reserved = 2 * ("roberta" in config.get("model_type", ""))  # its positions start at 2
         self._limit = min(self._tokenizer.model_max_length, config.get("max_position_embeddings", 512) - reserved)
 
@@ -45,7 +45,7 @@ class BertScore(Metric):
         """Unit vectors, (tokens, hidden), and whether the text was cut. One text at a time leaves no padding."""
         batch = self._tokenizer(text.strip(), truncation=True, max_length=self._limit, return_tensors="pt")
         with torch.inference_mode():
-            states = self._model(**batch.to(self._model.device)).last_hidden_state[0]
+            states = self._model(**batch.to(self._model.device)).last_hidden_state[0].float()
         return torch.nn.functional.normalize(states, dim=1), bool(batch.encodings and batch.encodings[0].overflowing)
 
     def score(self, predictions: Sequence[Prediction], request: Request) -> list[Measures]:

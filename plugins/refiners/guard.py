@@ -11,7 +11,7 @@ from toolkit.core import Candidate, Draft, Evidence, Refiner, Request, ends_sent
 from .._shared.claims import objection
 from .._shared.quoting import own_words
 from .._shared.support import SupportIndex, repeats
-from .._shared.voice import third_person
+from .._shared.voice import is_reported, third_person
 
 _LONGEST_REPLACEMENT = 80  # words
 
@@ -22,12 +22,13 @@ class Guard(Refiner):
     class Options(core.Options):
         enabled: bool = True
         min_support: float = Field(0.8, ge=0, le=1, description="higher is safer, and closer to quoting")
+        candidates: int = Field(2, gt=0, description="to ask the generator for; with 1, only quotes can stand in")
 
     options: Options
 
     @property
     def candidates(self) -> int:
-        return 2 if self.options.enabled else 1
+        return self.options.candidates if self.options.enabled else 1
 
     def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
         return [self._refine(draft) if self.options.enabled else draft for draft in drafts]
@@ -57,7 +58,7 @@ class Guard(Refiner):
         spare = [index.evidence(text) for text in dict.fromkeys(s for c in others for s in split_sentences(c.text))]
         sound = [claim for claim in claims if not objects(claim)]
         # Quotes take on a reviewer's voice if the rest has it.
-        reported = (view == "summary" or "the authors" in best.text.lower()) and third_person(best.text) == best.text
+        reported = (view == "summary" or is_reported(best.text)) and third_person(best.text) == best.text
         # The source of a weakly supported claim may be beside the point, unless the extractor chose it too.
         relevant = {sentence.index for sentence in draft.extract.ranked(view)[:12]}
         kept: list[Evidence] = []

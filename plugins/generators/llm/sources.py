@@ -2,10 +2,10 @@
 
 import itertools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from toolkit.core import ConfigError, Extract, InputError, PlacedSentence, Registry
+from toolkit.core import ConfigError, Extract, InputError, Paper, PlacedSentence, Registry
 
 from ..._shared.supervision import training_references
 from ..._shared.targets import typical_first
@@ -37,6 +37,7 @@ class Shots:
     def __init__(self, path: str | None, dataset: str, shots: int, budget: int, count: Callable[[str], int]) -> None:
         self._path, self._shots, self._budget, self._count = path, shots, budget, count
         self._examples = []
+        self._made: dict[str, list[tuple[Paper, str, str]]] = {}
         if not (path and shots):
             return
         file = Path(path).expanduser()
@@ -51,15 +52,20 @@ class Shots:
 
     def of(self, view: str, paper_id: str, title: str) -> list[tuple[str, str]]:
         """(text, answer) for each. A paper is never its own example."""
-        found: list[tuple[str, str]] = []
-        for example in self._examples:
-            paper = example.paper
-            if len(found) == self._shots:
-                break
-            own = paper.paper_id == paper_id or (title and paper.title.lower() == title.lower())
-            if not own and paper.sentences and (references := training_references(example, view)):
-                opening = Extract(paper, {view: [-each.index for each in paper.sentences]})
-                found.append((extract_text(opening, view, self._budget, self._count)[0], typical_first(references)[0]))
+        if view not in self._made:
+            self._made[view] = list(itertools.islice(self._usable(view), 2 * self._shots))  # with some to spare
+        found = [
+            (text, answer)
+            for paper, text, answer in self._made[view]
+            if paper.paper_id != paper_id and not (title and paper.title.lower() == title.lower())
+        ][: self._shots]
         if len(found) < self._shots:
             raise ConfigError(f"{self._path}: has too few examples of the view '{view}'. Lower generator.shots.")
         return found
+
+    def _usable(self, view: str) -> Iterator[tuple[Paper, str, str]]:
+        for example in self._examples:
+            paper = example.paper
+            if paper.sentences and (references := training_references(example, view)):
+                opening = Extract(paper, {view: [-each.index for each in paper.sentences]})
+                yield paper, extract_text(opening, view, self._budget, self._count)[0], typical_first(references)[0]

@@ -1,0 +1,56 @@
+"""The ranker's forward pass in NumPy, since importing torch and torch-geometric takes longer than a paper does."""
+
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from .inputs import Inputs
+
+HEADS = 4
+
+Weights = Mapping[str, np.ndarray]
+
+
+def log_chances(weights: Weights, inputs: Inputs) -> np.ndarray:
+    """(sentences, views). Each view's column is a distribution."""
+    states = _linear(weights, "meaning.0", inputs.embedding.astype(np.float32)) + _linear(weights, "place", inputs.x)
+    for layer in range(layer_count(weights, "mixers")):
+        if f"attention.{layer}.att" in weights:
+            states = states + _attend(weights, f"attention.{layer}", _norm(weights, f"norms.{layer}", states), inputs)
+        inner = _linear(weights, f"mixers.{layer}.1", _norm(weights, f"mixers.{layer}.0", states))
+        states = states + _linear(weights, f"mixers.{layer}.3", _gelu(inner))
+    scores = _linear(weights, "score", states)[inputs.is_sentence]
+    return scores - np.logaddexp.reduce(scores, axis=0)
+
+
+def layer_count(weights: Weights, kind: str) -> int:
+    return len({name.split(".")[1] for name in weights if name.startswith(f"{kind}.")})
+
+
+def _linear(weights: Weights, name: str, rows: np.ndarray) -> np.ndarray:
+    return rows @ weights[f"{name}.weight"].T + weights.get(f"{name}.bias", 0)
+
+
+def _norm(weights: Weights, name: str, rows: np.ndarray) -> np.ndarray:
+    standard = (rows - rows.mean(axis=1, keepdims=True)) / np.sqrt(rows.var(axis=1, keepdims=True) + 1e-5)
+    return standard * weights[f"{name}.weight"] + weights[f"{name}.bias"]
+
+
+def _gelu(rows: np.ndarray) -> np.ndarray:
+    return rows * (1 + np.vectorize(math.erf, otypes=[np.float32])(rows / math.sqrt(2))) / 2
+
+
+def _attend(weights: Weights, name: str, states: np.ndarray, inputs: Inputs) -> np.ndarray:
+    """GATv2: each node takes a softmax over the edges that lead to it."""
+    source, target = inputs.edge_index
+    messages = _linear(weights, f"{name}.lin_l", states)[source]  # (edges, hidden)
+    mixed = messages + _linear(weights, f"{name}.lin_r", states)[target]
+    mixed = mixed + _linear(weights, f"{name}.lin_edge", inputs.edge_attr)
+    logits = (np.maximum(mixed, 0.2 * mixed).reshape(len(source), HEADS, -1) * weights[f"{name}.att"]).sum(axis=2)
+    totals = np.full((len(states), HEADS), -np.inf, np.float32)
+    np.logaddexp.at(totals, target, logits)
+    shares = np.exp(logits - totals[target]).repeat(states.shape[1] // HEADS, axis=1)
+    gathered = np.zeros_like(states)
+    np.add.at(gathered, target, shares * messages)
+    return gathered + weights[f"{name}.bias"]

@@ -1,0 +1,26 @@
+"""Find the sentences of a long paper that are worth embedding, which is nearly all of the ranker's cost."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from toolkit.core import Paper
+
+from .inference import Weights, log_chances
+from .inputs import inputs_of
+
+
+def shortlisted(paper: Paper, count: int | None, weights: Weights) -> tuple[list[int], Paper]:
+    """The indices of the abstract and of the best sentences by place and wording alone, and a paper of those."""
+    if count is None or len(paper.sentences) <= count:
+        return list(range(len(paper.sentences))), paper
+    blank = np.zeros((len(paper.sentences), weights["meaning.0.weight"].shape[1]), np.float32)
+    scores = log_chances(weights, inputs_of(paper, blank, blank[0])).max(axis=1)
+    scores[: len(paper.abstract_sentences)] = np.inf
+    kept = set(np.argsort(-scores, kind="stable")[: max(count, len(paper.abstract_sentences))].tolist())
+    index = iter(range(len(paper.abstract_sentences), len(paper.sentences)))
+    sections = [
+        replace(section, sentences=tuple(each for each in section.sentences if next(index) in kept))
+        for section in paper.sections
+    ]
+    return sorted(kept), replace(paper, sections=tuple(sections))
