@@ -22,13 +22,12 @@ class Guard(Refiner):
     class Options(core.Options):
         enabled: bool = True
         min_support: float = Field(0.8, ge=0, le=1, description="higher is safer, and closer to quoting")
-        candidates: int = Field(2, gt=0, description="to ask the generator for; with 1, only quotes can stand in")
 
     options: Options
 
     @property
     def candidates(self) -> int:
-        return self.options.candidates if self.options.enabled else 1
+        return 2 if self.options.enabled else 1
 
     def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
         return [self._refine(draft) if self.options.enabled else draft for draft in drafts]
