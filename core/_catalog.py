@@ -20,13 +20,17 @@ hookimpl = pluggy.HookimplMarker("toolkit")
 
 @dataclass(frozen=True)
 class PluginSpec:
-    """`target` is "package.module:Class" or "file.py:Class". `origin` is filled in for you."""
+    """`target` is "package.module:Class" or "file.py:Class". `origin` is filled in for you.
+
+    Given the names of its `options`, `toolkit plugins` does not import the plugin to find them.
+    """
 
     kind: str
     name: str
     target: str
     description: str = ""
     origin: str = ""
+    options: tuple[str, ...] | None = None
 
 
 class _Hooks:

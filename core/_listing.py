@@ -1,5 +1,6 @@
 """The text of `toolkit plugins`. The overview imports no built-in plugin, so it is quick."""
 
+import textwrap
 from collections.abc import Sequence
 
 from ._catalog import PluginSpec
@@ -18,6 +19,11 @@ def overview(registry: Registry) -> str:
             if spec.kind == kind:
                 origin = "" if spec.origin == "toolkit" else f" (from {spec.origin})"
                 lines.append(f"  {spec.name:{width}}  {spec.description}{origin}{_weights(registry, spec)}")
+                indent = " " * (width + 4)
+                if names := ", ".join(_option_names(registry, spec)):
+                    lines += textwrap.wrap(
+                        f"options: {names}", 120, initial_indent=indent, subsequent_indent=indent + "  "
+                    )
     lines += ["", "Pipelines"]
     for name in registry.pipelines:
         try:
@@ -25,7 +31,16 @@ def overview(registry: Registry) -> str:
             lines.append(f"  {name:{width}}  {recipe.description} ({recipe.extractor} + {recipe.generator})")
         except ToolkitError as error:
             lines.append(f"  {name:{width}}  broken: {error}")
-    return "\n".join([*lines[1:], "", "`toolkit plugins list NAME` shows a plugin's options."])
+    return "\n".join([*lines[1:], "", "`toolkit plugins list NAME` explains a plugin's options."])
+
+
+def _option_names(registry: Registry, spec: PluginSpec) -> Sequence[str]:
+    if spec.options is not None:
+        return spec.options
+    try:
+        return list(registry.plugin_class(spec.kind, spec.name).Options.model_fields)
+    except ToolkitError:
+        return ()  # `problems` reports it
 
 
 def _weights(registry: Registry, spec: PluginSpec) -> str:

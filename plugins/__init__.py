@@ -1,5 +1,8 @@
 """The built-in plugins. They register through the same hook as any outside package."""
 
+import tomllib
+from pathlib import Path
+
 from toolkit.core import PluginSpec, hookimpl
 
 # kind -> (name, module:class within the kind's folder, description)
@@ -72,8 +75,11 @@ _BUILT_IN = {
 
 @hookimpl
 def toolkit_plugins() -> list[PluginSpec]:
+    options = tomllib.loads(Path(__file__).with_name("options.toml").read_text(encoding="utf-8"))
     return [
-        PluginSpec(kind, name, f"{__name__}.{kind}s.{target}", description)
+        PluginSpec(
+            kind, name, f"{__name__}.{kind}s.{target}", description, options=tuple(options[kind].get(name, "").split())
+        )
         for kind, entries in _BUILT_IN.items()
         for name, target, description in entries
     ]

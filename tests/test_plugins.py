@@ -89,7 +89,10 @@ def test_a_bad_registry_is_named(tmp_path, text, cause):
 def test_every_built_in_loads_and_lists_its_options(cli):
     for name in {spec.name for spec in Registry().plugins}:
         assert cli("plugins", "list", name).code == 0
-    assert "beams = " in cli("plugins", "list", "cc").out
+    for spec in Registry().plugins:
+        names = " ".join(Registry().plugin_class(spec.kind, spec.name).Options.model_fields)
+        assert " ".join(spec.options) == names, f'plugins/options.toml needs: {spec.name} = "{names}"'
+    assert "beams, " in cli("plugins").out and "beams = " in cli("plugins", "list", "cc").out
 
 
 @pytest.mark.parametrize("kind", ["extractor", "generator", "objective", "metric", "reader", "dataset", "refiner"])
