@@ -90,9 +90,11 @@ class Pipeline:
         if engine:
             if not all(isinstance(each, str) for _, each in stages):
                 raise ConfigError("an engine's workers make their own plugins. Name them, in a registry if need be.")
-            arguments = {"pipeline": pipeline, **names, "refiners": refiners, "options": options, "cache": cache}
-            arguments |= {"registry": registry.path, "runtime": replace(runtime, progress=False)}
-            loaded._remote = (engine, arguments)
+            places = {"registry": registry.path, "runtime": replace(runtime, progress=False), "cache": cache}
+            loaded._remote = (
+                engine,
+                {"pipeline": pipeline, **names, "refiners": refiners, "options": options, **places},
+            )
         return loaded
 
     def summarize(

@@ -19,7 +19,7 @@ class OneTargetOptions(Seq2SeqOptions):
 
 
 class OneTarget(Seq2Seq):
-    Options = OneTargetOptions
+    Options: ClassVar[type[OneTargetOptions]] = OneTargetOptions
     options: OneTargetOptions
     learned: ClassVar[tuple[str, ...]] = (*Seq2Seq.learned, "target")
 

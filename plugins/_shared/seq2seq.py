@@ -66,7 +66,7 @@ class Seq2SeqOptions(TuningOptions, PairOptions):
 
 
 class Seq2Seq(Generator, Trainable):
-    Options = Seq2SeqOptions
+    Options: ClassVar[type[Seq2SeqOptions]] = Seq2SeqOptions
     options: Seq2SeqOptions
     learned: ClassVar[tuple[str, ...]] = (
         "model",

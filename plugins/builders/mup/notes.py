@@ -52,7 +52,9 @@ def _walk(note: Any, forum: str) -> Iterator[Review]:
     invitations = note.get("invitations") or filter(None, [note.get("invitation")])
     if note.get("ddate") or not any(map(_IS_REVIEW.search, invitations)):
         return  # deleted, or a submission, comment, meta-review or decision
-    content = {name.lower(): v.get("value") if isinstance(v, dict) else v for name, v in note["content"].items()}
+    content: Record = {
+        name.lower(): v.get("value") if isinstance(v, dict) else v for name, v in note["content"].items()
+    }
     summary, review = (
         next((content[name] for name in names if content.get(name)), "") for names in (_SUMMARY_FIELDS, _REVIEW_FIELDS)
     )

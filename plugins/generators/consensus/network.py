@@ -20,7 +20,7 @@ class Forecaster(nn.Module):
         self.paired = nn.Sequential(nn.Linear(3 * hidden, hidden), nn.GELU())
         self.sentence = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.GELU(), nn.Linear(hidden, hidden))
         self.out = nn.Sequential(nn.Linear(2 * hidden, hidden), nn.GELU(), nn.Linear(hidden, LEVELS))
-        nn.init.constant_(self.out[-1].bias, -4)
+        nn.init.constant_(self.out.get_parameter("2.bias"), -4)  # most phrases go unused
 
     def forward(
         self, features: torch.Tensor, hashes: torch.Tensor, members: torch.Tensor, uses: torch.Tensor

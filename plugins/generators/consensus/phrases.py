@@ -114,7 +114,7 @@ def _is_content(phrase: str) -> bool:
 
 def _sentence_columns(paper: Paper) -> tuple[np.ndarray, np.ndarray]:
     """For each sentence, the zones that it lies in, and how near it is to some landmarks."""
-    zones, nearness = [], []
+    zones, nearness = list[list[float]](), list[list[float]]()
     for part in paper.parts:
         count, role = len(part.sentences), "conclusion" if part.role == "discussion" else part.role
         turn = next((index for index, each in enumerate(part.sentences) if OWN_WORK.search(each.text)), count)
