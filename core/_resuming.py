@@ -41,7 +41,11 @@ def _hash(settings: Mapping[str, Any]) -> str:
     """Version 1 kept only a hash of the record. The built-in plugins of its release lacked some options."""
 
     def older(part: Any) -> Any:
-        added = {"shortlist", "temperature"} if part.get("plugin", part.get("name")) in _GAINED_OPTIONS else set()
+        added = (
+            {"batches", "shortlist", "temperature"}
+            if part.get("plugin", part.get("name")) in _GAINED_OPTIONS
+            else set()
+        )
         return {**part, "options": {key: value for key, value in part["options"].items() if key not in added}}
 
     extractor = settings["extractor"]

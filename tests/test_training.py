@@ -145,7 +145,7 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_bart, mup, tmp_path, monkeypa
 
     # Version 1 of the state had a hash of the settings, which had fewer options.
     old = {**state.pop("settings"), "toolkit_version": "0.1.0"}
-    del old["options"]["shortlist"], old["options"]["temperature"]
+    del old["options"]["batches"], old["options"]["shortlist"], old["options"]["temperature"]
     (tmp_path / "old").mkdir()
     torch.save({**state, "version": 1, "identity": cache_key(old)}, tmp_path / "old" / _loop.STATE_FILE)
     assert run("old").digest == unbroken.digest

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from toolkit.core import Runtime, cache_key
 
+from .side_by_side import side_by_side
 from .vocabulary import write_shortlist
 
 log = logging.getLogger("toolkit")
@@ -50,7 +51,15 @@ class FastDecoder:
     """`load` gives the torch model and its tokenizer. It is called only if no conversion under `key` is cached."""
 
     def __init__(
-        self, runtime: Runtime, key: str, load: Callable[[], tuple[Any, Any]], *, int8: bool, shortlist: bool
+        self,
+        runtime: Runtime,
+        key: str,
+        load: Callable[[], tuple[Any, Any]],
+        *,
+        int8: bool,
+        shortlist: bool,
+        batch_size: int,
+        batches: int,
     ) -> None:
         import ctranslate2
 
@@ -67,10 +76,10 @@ class FastDecoder:
             if shortlist:
                 write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
 
-        self._shortlist = shortlist
+        self._shortlist, self._batch_size = shortlist, batch_size
         folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}{'-shortlist' * shortlist}", convert)
         settings = runtime.ctranslate2_settings() | ({} if int8 else {"compute_type": "float32"})
-        self._translator = ctranslate2.Translator(str(folder), **settings)
+        self._translator = side_by_side(ctranslate2.Translator, folder, settings, batches)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
 
     def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
@@ -87,6 +96,7 @@ class FastDecoder:
             repetition_penalty=search.repetition_penalty,
             no_repeat_ngram_size=search.no_repeat_ngram,
             max_input_length=0,
+            max_batch_size=min(self._batch_size, len(sources)),
             use_vmap=self._shortlist,
             return_scores=True,
         )

@@ -12,6 +12,8 @@ from pydantic import Field
 
 from toolkit.core import Runtime, TrainableOptions, batched, cache_key, map_batches
 
+from .side_by_side import side_by_side
+
 log = logging.getLogger("toolkit")
 
 
@@ -47,12 +49,8 @@ class SentenceEncoder:
                     converter.convert(str(target), quantization="int8", force=True)
 
             converted = runtime.derived_folder(f"encoder-{cache_key(stamp)}", convert)
-            # Batches of short sentences run faster side by side than each on all the cores.
             self._workers = runtime.threads
-            settings.update(intra_threads=1, inter_threads=self._workers)
-            # Made on this thread, it would lower the thread's OpenMP setting and leave torch with one core too.
-            with ThreadPoolExecutor(1) as other_thread:
-                self._model = other_thread.submit(ctranslate2.Encoder, str(converted), **settings).result()
+            self._model = side_by_side(ctranslate2.Encoder, converted, settings, self._workers)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
             self._tokenizer.no_padding()
             self._tokenizer.enable_truncation(max_tokens)

@@ -59,6 +59,7 @@ class Seq2SeqOptions(TuningOptions, PairOptions):
     repetition_penalty: float = Field(1.0, gt=0)
     no_repeat_ngram: int = Field(12, ge=0, description="in tokens; a low value mangles names that recur")
     batch_size: int = Field(8, gt=0, description="on a CPU; a GPU takes a multiple that fits its memory")
+    batches: int = Field(1, gt=0, description="to decode side by side; more is faster on a corpus, slower on one paper")
     shortlist: bool = Field(
         False, description="write only common tokens and those of the batch's sources (CTranslate2)"
     )
@@ -99,7 +100,7 @@ class Seq2Seq(Generator, Trainable):
 
     @cached_property
     def _batch_size(self) -> int:
-        return self.runtime.batch_size(self.options.batch_size)
+        return self.runtime.batch_size(self.options.batch_size) * self.options.batches
 
     def _trained_views(self) -> tuple[str, ...]:
         return self._views_in_training or tuple(self.checkpoint.record["views"])
@@ -131,8 +132,10 @@ class Seq2Seq(Generator, Trainable):
 
     def _converted(self, load: Callable[[], tuple[Any, Any]], variant: str = "") -> FastDecoder:
         key = self.runtime.model_stamp(self.options.model, option=_MODEL_OPTION) + self.checkpoint.digest + variant
+        options = self.options
+        sizes = {"batch_size": self._batch_size // options.batches, "batches": options.batches}
         return FastDecoder(
-            self.runtime, key, load, int8=self.options.backend == "auto", shortlist=self.options.shortlist
+            self.runtime, key, load, int8=options.backend == "auto", shortlist=options.shortlist, **sizes
         )
 
     def _trained(self) -> tuple[Any, Any]:
