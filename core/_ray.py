@@ -95,7 +95,7 @@ def map_on_ray(
             fn_constructor_args=(start, give_up, attempts, os.getcwd()),
             batch_size=None,
             batch_format="pyarrow",
-            compute=ray.data.ActorPoolStrategy(size=workers),
+            compute=ray.data.ActorPoolStrategy(size=workers, max_tasks_in_flight_per_actor=1),  # batches are long
             **resources,
         )
         try:
