@@ -98,3 +98,9 @@ def test_its_perspectives_differ_and_so_do_its_samples(reviewer):
 def test_any_sentences_give_a_whole_summary(reviewer, sentences):
     (result,) = reviewer.summarize(paper_of("The tide rose.", *sentences))
     assert ends_sentence(result.summaries["summary"])
+
+
+def test_a_paper_in_another_alphabet_is_quoted_with_a_warning(reviewer):
+    sentence = "Мы строим карту берега по снимкам с воздуха."
+    (result,) = reviewer.summarize(paper_of(sentence))
+    assert result.summaries["summary"] == sentence and any("quoted" in each for each in result.warnings)

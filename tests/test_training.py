@@ -294,3 +294,13 @@ def test_the_abstract_is_mostly_hidden_when_the_target_is_cut_from_it():
     chatty = replace(example, references={"summary": ["It is a rule. After rebuttal, I raised my score."]})
     assert training_references(chatty, "summary") == ["It is a rule."]
     assert fit_target("It gains 12%. It gains 7%. It is", "By 12 points.", budget=99, count=len) == "It gains 12%."
+
+
+@pytest.mark.parametrize("backend", ["auto", "torch"])
+def test_a_temperature_gives_samples(tiny_cc, backend):
+    generator = Registry().create("generator", "cc", {"checkpoint": tiny_cc, "backend": backend, "temperature": 1.5})
+    generator.load()
+    paper = next(read(EXAMPLE_PAPER))
+    source = {"summary": generator._ids(paper.abstract, 64)}
+    (found,) = generator._decode([source], 4)
+    assert len({tuple(ids) for ids, _ in found["summary"]}) > 1

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from toolkit.core import Paper
+from toolkit.core import Extract, Paper
 
 from .inference import Weights, log_chances
 from .inputs import inputs_of
@@ -12,8 +12,9 @@ from .inputs import inputs_of
 
 def shortlisted(paper: Paper, count: int | None, weights: Weights) -> tuple[list[int], Paper]:
     """The indices of the abstract and of the best sentences by place and wording alone, and a paper of those."""
+    whole = list(range(len(paper.sentences))), paper
     if count is None or len(paper.sentences) <= count:
-        return list(range(len(paper.sentences))), paper
+        return whole
     blank = np.zeros((len(paper.sentences), weights["meaning.0.weight"].shape[1]), np.float32)
     scores = log_chances(weights, inputs_of(paper, blank, blank[0])).max(axis=1)
     scores[: len(paper.abstract_sentences)] = np.inf
@@ -23,4 +24,7 @@ def shortlisted(paper: Paper, count: int | None, weights: Weights) -> tuple[list
         replace(section, sentences=tuple(each for each in section.sentences if next(index) in kept))
         for section in paper.sections
     ]
-    return sorted(kept), replace(paper, sections=tuple(sections))
+    shorter = replace(paper, sections=tuple(sections))
+    distinct = Extract(shorter, {"": [0] * len(kept)}).select("", distinct=True)
+    # The ranker takes repeated wording for important. A shortlist of repeats may have crowded out the point.
+    return whole if len(distinct) < len(kept) / 4 else (sorted(kept), shorter)

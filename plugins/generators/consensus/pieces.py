@@ -8,6 +8,7 @@ from toolkit.core import Extract, PlacedSentence
 
 from ..._shared.support import claim_terms
 from ..._shared.voice import OWN_WORK, is_personal
+from .phrases import words_of
 from .wording import Wording, is_fit, wordings
 
 _OF_A_SECTION = 24
@@ -47,10 +48,10 @@ def pieces_of(extract: Extract, view: str) -> list[Piece]:
         background = anchor < turn and not is_personal(sentence.text)
         for wording in wordings(sentence.text):
             can_start = (wording.opens or wording.announces) and not wording.leans and (main is None or anchor <= main)
-            if can_start or not wording.opens:
+            if (can_start or not wording.opens) and words_of(wording.text):
                 pieces.append(Piece(sentence, wording, (anchor, sentence.index), background, can_start))
     if abstract or not any(piece.can_start for piece in pieces):
-        return [replace(each, can_start=True) if each.sentence is sentences[0] else each for each in pieces]
+        return [replace(each, can_start=True) if each.sentence is pieces[0].sentence else each for each in pieces]
     return pieces
 
 
