@@ -19,7 +19,8 @@ _FOCUSES = [
     (
         "the results",
         ("results", "discussion"),
-        r"\b(?:experiment|result|show|prove|find|found|outperform|achiev|demonstrat|evaluat|benchmark|empirical)",
+        r"\b(?:experiment|result|show|prove|find|found|outperform|achiev|demonstrat|evaluat|benchmark|empirical"
+        r"|\d+ ?%)",
     ),
     (
         "the problem",

@@ -83,6 +83,7 @@ def test_its_perspectives_differ_and_so_do_its_samples(reviewer):
     (result,) = reviewer.summarize(PAPER, perspectives=3)
     plain, long, short = (len(text.split()) for text in result.perspectives)
     assert short < plain < long and all("Tidemark" in text for text in result.perspectives)
+    assert any(word in result.perspectives[2] for word in ("%", "showed"))  # it is on the results
     sampler = Pipeline.load("reviewer", options={"generator.temperature": 0.5}).generator
     sampler.load()
     request = Request(views=("summary",), candidates=3)

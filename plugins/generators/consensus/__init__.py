@@ -81,7 +81,7 @@ class Consensus(Generator, Trainable):
             noise = np.random.default_rng(len(extract.earlier)).normal(size=(count, len(extract.paper.sentences)))
             factors = factors * np.exp(self.options.temperature * noise[:, [each.sentence.index for each in pieces]])
         search = Search(pieces, phrases.rows)
-        found = [search.best(chances * weights[:, None], length, each) for each in factors]
+        found = [search.best(chances * weights[:, None], length, each, extract.stressed) for each in factors]
         return Draft(extract, {_VIEW: [Candidate(joined([each.wording.text for each in one])) for one in found]})
 
     def _logits(self, inputs: Sequence[np.ndarray]) -> torch.Tensor:

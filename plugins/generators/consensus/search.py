@@ -1,7 +1,7 @@
 """Put reworded sentences together into the summary with the highest expected ROUGE."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -26,21 +26,25 @@ class Search:
         self._lengths = np.array([len(words_of(piece.wording.text)) for piece in pieces])
         self._terms = [set(claim_terms(piece.wording.text)) for piece in pieces]
 
-    def best(self, worth: np.ndarray, length: float, factors: np.ndarray) -> list[Piece]:
+    def best(self, worth: np.ndarray, length: float, factors: np.ndarray, musts: Collection[int] = ()) -> list[Piece]:
         """Beam search for the most matches / (tokens + length), which is F1 against references of that length.
 
         `worth[phrase, k]` is what the use number k + 1 of a phrase adds. `factors` scale what each piece adds.
+        One of the sentences with an index in `musts` is taken beside the first, if any fits.
         """
         sums = np.hstack([np.zeros((len(worth), 1)), worth.cumsum(axis=1)])
         beams: list[tuple[list[int], float]] = [([], 0.0)]
         best, best_value = list[int](), -1.0
-        for _ in range(_MOST_SENTENCES):
+        wanted = [index for index, piece in enumerate(self._pieces) if piece.sentence.index in musts]
+        for step in range(_MOST_SENTENCES):
+            forced = step == 1 and any(self._joined(chosen, each) for chosen, _ in beams for each in wanted)
+            best_value = -1.0 if forced else best_value
             matches = np.stack([total + factors * self._gains(chosen, sums) for chosen, total in beams])
             tokens = np.array([self._lengths[chosen].sum() for chosen, _ in beams])[:, None] + self._lengths
             values = matches / (tokens + length)
             grown: dict[frozenset[int], tuple[list[int], float]] = {}
             for beam, piece in zip(*np.unravel_index(np.argsort(-values, axis=None), values.shape), strict=True):
-                if order := self._joined(beams[beam][0], piece):
+                if (not forced or piece in wanted) and (order := self._joined(beams[beam][0], piece)):
                     grown.setdefault(frozenset(order), (order, matches[beam, piece]))
                     if values[beam, piece] > best_value:
                         best, best_value = order, values[beam, piece]
