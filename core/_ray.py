@@ -9,7 +9,6 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
-from unittest import mock
 
 from ._errors import ConfigError, ModelError, ToolkitError, describe
 
@@ -123,6 +122,8 @@ def _placement(cluster: dict[str, float], asked: int | None, device: str, batche
 
 @contextlib.contextmanager
 def _connected(address: str | None) -> Iterator[Any]:
+    from unittest import mock  # it brings asyncio along, which no other command should wait for
+
     os.environ.setdefault("RAY_USAGE_STATS_ENABLED", "0")
     if address is None:
         os.environ.setdefault("RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER", "0")  # on any system, this keeps to localhost

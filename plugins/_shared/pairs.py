@@ -31,12 +31,7 @@ def training_pairs(
     for extract, group in training_extracts(example, request, options, views):
         for view in group:
             source = source_of(extract, view)
-            grounds = source if options.grounded else None
-            for reference in targets_of(example, view, options):
-                if target := fit_target(reference, grounds, budget=options.max_tokens - 2, count=count):
-                    pairs.append(
-                        TrainingPair(example=slimmed(example, request), view=view, source=source, target=target)
-                    )
+            pairs += fitted_pairs(example, request, options, view, source, targets_of(example, view, options), count)
     return pairs
 
 
@@ -55,8 +50,18 @@ def targets_of(example: Example, view: str, options: PairOptions) -> list[str]:
     return typical_first(training_references(example, view))[: options.references]
 
 
-def slimmed(example: Example, request: TrainingRequest) -> Example:
-    """Without the paper's text, unless an objective needs it."""
-    if any("paper" in objective.fields for objective in request.objectives):
-        return example
-    return replace(example, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))
+def fitted_pairs(
+    example: Example,
+    request: TrainingRequest,
+    options: PairOptions,
+    view: str,
+    source: str,
+    references: Sequence[str],
+    count: Callable[[str], int],
+) -> list[TrainingPair]:
+    """A pair for each reference of which something is left once it is cut to length and to its source's numbers."""
+    if not any("paper" in objective.fields for objective in request.objectives):
+        example = replace(example, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))
+    grounds = source if options.grounded else None
+    targets = (fit_target(each, grounds, budget=options.max_tokens - 2, count=count) for each in references)
+    return [TrainingPair(example=example, view=view, source=source, target=target) for target in targets if target]

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
 
 from pydantic import Field
 
@@ -21,8 +20,7 @@ from toolkit.core import (
 
 from .._shared.finishing import whole_sentences
 from .._shared.one_target import OneTarget, OneTargetOptions
-from .._shared.pairs import slimmed, targets_of, training_extracts
-from .._shared.targets import fit_target
+from .._shared.pairs import fitted_pairs, targets_of, training_extracts
 
 # Subsections would be too many to give each a sentence, so sections are grouped by their roles.
 _PARTS = (("abstract", "introduction"), ("method", "other"), ("results",), ("discussion", "conclusion"))
@@ -56,7 +54,7 @@ class SectionWise(OneTarget):
             results.append(Draft(extract, dict.fromkeys(request.views, (joined,)), warnings))
         return results
 
-    def _pairs(self, example: Example, request: TrainingRequest) -> list[Any]:
+    def _pairs(self, example: Example, request: TrainingRequest) -> list[TrainingPair]:
         """Each sentence of a reference is a target of the part that matches it best."""
         view, pairs = self.options.target, []
         for extract, _ in training_extracts(example, request, self.options, [view]):
@@ -66,9 +64,5 @@ class SectionWise(OneTarget):
                 closest = Overlap(sources, sentences).scores().sum(axis=0).argmax(axis=0)
                 for number, source in enumerate(sources):
                     own = " ".join(each for each, part in zip(sentences, closest, strict=True) if part == number)
-                    grounds = source if self.options.grounded else None
-                    if target := fit_target(own, grounds, budget=self.options.max_tokens - 2, count=self._count):
-                        pairs.append(
-                            TrainingPair(example=slimmed(example, request), view=view, source=source, target=target)
-                        )
+                    pairs += fitted_pairs(example, request, self.options, view, source, [own], self._count)
         return pairs

@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import Field
 
 from toolkit import core
-from toolkit.core import Builder, BuildReport, BuildRequest, Failure, InputError, Paper, Section, Source, read
+from toolkit.core import Builder, BuildReport, BuildRequest, Failure, InputError, Paper, Registry, Section, Source, read
 
 from ..._shared.records import convert
 from ..._shared.science_parse import is_mup, mup_paper
@@ -29,16 +29,17 @@ class Mup(Builder):
 
     def build(self, request: BuildRequest) -> BuildReport:
         splits, failures, dropped = Splits(request.splits), list[Failure](), Counter[str]()
-        files = _files(request)
+        files, registry = _files(request, splits), Registry()
         exports = [file for file in files if _is_export(file)]
         if not exports:
             raise InputError(f"{request.source}: holds no reviews. Expected OpenReview's notes as JSON or JSON Lines.")
         summaries = self._summaries(exports, failures, dropped)
+        is_export = set(exports)
         waiting = set(summaries)
 
         def rows() -> Iterator[tuple[str, str]]:
             for file in files:
-                for paper in _papers_beside_reviews(file) if file in exports else read(file):
+                for paper in _papers_beside_reviews(file) if file in is_export else read(file, registry=registry):
                     if isinstance(paper, Failure):
                         failures.append(paper)
                         continue
@@ -75,10 +76,10 @@ class Mup(Builder):
         return {forum: [text for text in each.values() if not reasons[text]] for forum, each in found.items()}
 
 
-def _files(request: BuildRequest) -> list[Path]:
+def _files(request: BuildRequest, splits: Splits) -> list[Path]:
     if not request.source.is_dir():
         return [request.source]
-    outputs = {(request.output / f"{name}.jsonl").resolve() for name in Splits(request.splits).names}
+    outputs = {(request.output / f"{name}.jsonl").resolve() for name in splits.names}
     others = outputs | {request.splits and request.splits.resolve()}
     files = (path for path in sorted(request.source.rglob("[!.]*")) if path.is_file())
     return [path for path in files if path.resolve() not in others]

@@ -57,10 +57,11 @@ def pieces_of(extract: Extract, view: str) -> list[Piece]:
 
 def _sentences(extract: Extract, view: str) -> list[PlacedSentence]:
     """Of a long introduction the end is kept, where authors state their work, and of other sections the start."""
-    offered = sorted(filter(lambda each: is_fit(each.text), extract.ranked(view)), key=lambda each: each.index)
+    ranking = [each for each in extract.ranked(view) if is_fit(each.text)]
+    offered = sorted(ranking, key=lambda each: each.index)
     kept: set[int] = set()
     for (_, role), group in groupby(offered, key=lambda each: (each.part, each.role)):
         indices = [each.index for each in group]
         kept.update(indices[-_OF_A_SECTION:] if role == "introduction" else indices[:_OF_A_SECTION])
-    best = [each for each in extract.ranked(view) if each.index in kept][:_OF_A_PAPER]
+    best = [each for each in ranking if each.index in kept][:_OF_A_PAPER]
     return sorted(best, key=lambda each: each.index)
