@@ -15,17 +15,20 @@ import typer
 from typer import Argument, Option
 
 from . import __version__, core
-from .core import _listing, _output, _storage, _tables
-from .core._console import NothingDoneError, Tally, destination, parse_pairs, set_up
-from .core._errors import describe
-from .core._perspectives import MOST_PERSPECTIVES
-from .core._predictions import read_predictions
-from .core._registry import split_settings, stage_options
-from .core._running import run_and_write, run_into_shards
-from .core._scaffold import write_package
-from .core._scoring import Task
-from .core._study_sheets import write_sheets
-from .core._submission import write_submission
+from .core._base.errors import describe
+from .core._commands import listing as _listing
+from .core._commands.console import NothingDoneError, Tally, destination, parse_pairs, set_up
+from .core._commands.running import run_and_write, run_into_shards
+from .core._commands.scaffold import write_package
+from .core._evaluation import tables as _tables
+from .core._evaluation.predictions import read_predictions
+from .core._evaluation.scoring import Task
+from .core._evaluation.study_sheets import write_sheets
+from .core._evaluation.submission import write_submission
+from .core._models import storage as _storage
+from .core._output import output as _output
+from .core._pipeline.perspectives import MOST_PERSPECTIVES
+from .core._plugin.registry import split_settings, stage_options
 
 log = logging.getLogger("toolkit")
 
@@ -386,7 +389,7 @@ def analyze(
     debug: Debug = False,
 ) -> None:
     """Unblind filled-in sheets, and print each system's result and Fleiss' kappa."""
-    from .core._study_analysis import analyze_study, study_text  # it needs numpy, which --help does not
+    from .core._evaluation.study_analysis import analyze_study, study_text  # it needs numpy, which --help does not
 
     result = analyze_study(folder, filled or ())
     print(json.dumps(result, indent=1) if format == "json" else study_text(result))

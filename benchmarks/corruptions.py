@@ -14,7 +14,7 @@ from pathlib import Path
 from statistics import fmean
 
 from toolkit.core import Candidate, Draft, Example, Extract, Paper, Prediction, Registry, Request
-from toolkit.plugins._shared.voice import third_person
+from toolkit.plugins._shared.wording.voice import third_person
 
 REQUEST = Request(views=("summary",))
 NAME = re.compile(r"\b[A-Z][a-z]*[A-Z][A-Za-z]+\b")

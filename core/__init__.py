@@ -2,19 +2,27 @@
 
 import logging
 
-from ._batching import batched, map_batches, progress
-from ._building import build
-from ._cache import Cache, cache_key
-from ._catalog import PluginSpec, hookimpl
-from ._checkpoint import Checkpoint
-from ._cleaning import clean, normalize
-from ._comparing import compare
-from ._contract import check_plugin
-from ._errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
-from ._example import Example, Label
-from ._extract import Extract
-from ._files import atomic_path, atomic_text
-from ._interfaces import (
+from ._base.batching import batched, map_batches, progress
+from ._base.cache import Cache, cache_key
+from ._base.errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
+from ._base.files import atomic_path, atomic_text
+from ._commands.contract import check_plugin
+from ._data.example import Example, Label
+from ._data.extract import Extract
+from ._data.paper import MAX_TEXT, Paper, PlacedSentence, RawSection, Section, Sentence
+from ._data.source import Source
+from ._data.summary import Candidate, Draft, Evidence, Passage, Summary
+from ._evaluation.comparing import compare
+from ._evaluation.scoring import Scores, score
+from ._models.checkpoint import Checkpoint
+from ._models.runtime import Runtime
+from ._pipeline.building import build
+from ._pipeline.pipeline import Pipeline
+from ._pipeline.ray import Ray
+from ._pipeline.reading import EXAMPLE_PAPER, read
+from ._pipeline.search import Match, rank
+from ._plugin.catalog import PluginSpec, hookimpl
+from ._plugin.interfaces import (
     Builder,
     BuildReport,
     BuildRequest,
@@ -33,24 +41,16 @@ from ._interfaces import (
     TokenScores,
     TrainingPair,
 )
-from ._oracle import Overlap
-from ._paper import MAX_TEXT, Paper, PlacedSentence, RawSection, Section, Sentence
-from ._pipeline import Pipeline
-from ._plugin import Options, Plugin
-from ._prose import is_caption
-from ._ray import Ray
-from ._reading import EXAMPLE_PAPER, read
-from ._registry import Registry
-from ._roles import ROLES, heading_role
-from ._runtime import Runtime
-from ._scoring import Scores, score
-from ._search import Match, rank
-from ._sentences import ends_sentence, split_sentences
-from ._source import Source
-from ._summary import Candidate, Draft, Evidence, Passage, Summary
-from ._terms import content_terms
-from ._trainable import Trainable, TrainableOptions, TrainingRequest
-from ._training import train
+from ._plugin.plugin import Options, Plugin
+from ._plugin.registry import Registry
+from ._plugin.trainable import Trainable, TrainableOptions, TrainingRequest
+from ._text.cleaning import clean, normalize
+from ._text.overlap import Overlap
+from ._text.prose import is_caption
+from ._text.roles import ROLES, heading_role
+from ._text.sentences import ends_sentence, split_sentences
+from ._text.terms import content_terms
+from ._training.training import train
 
 logging.getLogger("toolkit").addHandler(logging.NullHandler())
 

@@ -11,7 +11,7 @@ import pytest
 from samples import record, write_jsonl
 
 from toolkit.core import ConfigError, Runtime, compare, score
-from toolkit.core._statistics import bootstrap_means, fleiss_kappa, holm, interval, permutation_p_values
+from toolkit.core._evaluation.statistics import bootstrap_means, fleiss_kappa, holm, interval, permutation_p_values
 from toolkit.plugins.extractors.abstract import Abstract
 from toolkit.plugins.extractors.lead import Lead
 

@@ -22,7 +22,7 @@ from toolkit.core import (
     read,
     train,
 )
-from toolkit.plugins._shared.longformer import led_of_bart
+from toolkit.plugins.generators._longformer import led_of_bart
 
 (PAPER,) = read(EXAMPLE_PAPER)
 SUMMARY = Request(views=("summary",))

@@ -10,7 +10,7 @@ from reportlab.pdfgen.canvas import Canvas
 from samples import SHARED, needs_shared, texts
 
 from toolkit.core import Paper, read
-from toolkit.plugins._shared.hyphens import Dehyphenator
+from toolkit.plugins._shared.documents.hyphens import Dehyphenator
 from toolkit.plugins.readers.pdf import glyphs
 
 ABSTRACT = "We measured the tides of twelve small bays for a year and found a simple rule for their height."

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from samples import paper_of
 
 from toolkit.core import EXAMPLE_PAPER, Extract, Pipeline, Request, ends_sentence, read, split_sentences
-from toolkit.plugins._shared.support import repeats
+from toolkit.plugins._shared.wording.support import repeats
 from toolkit.plugins.generators.consensus.phrases import describe
 from toolkit.plugins.generators.consensus.pieces import pieces_of
 from toolkit.plugins.generators.consensus.search import Search

@@ -9,7 +9,7 @@ import pytest
 from samples import record, write_jsonl
 
 from toolkit.core import ConfigError, Pipeline, Ray, Registry
-from toolkit.core._ray import _placement
+from toolkit.core._pipeline.ray import _placement
 
 FRAGILE = """
 import os, pathlib, psutil

@@ -26,15 +26,15 @@ from toolkit.core import (
     read,
     train,
 )
-from toolkit.plugins._shared.adapters import TuningOptions, apply_weights, make_trainable
-from toolkit.plugins._shared.encoder import EncoderOptions, SentenceEncoder
-from toolkit.plugins._shared.finishing import whole_sentences
-from toolkit.plugins._shared.supervision import AbstractOptions, training_papers, training_references
-from toolkit.plugins._shared.targets import fit_target
+from toolkit.plugins._shared.wording.finishing import whole_sentences
 from toolkit.plugins.extractors.classifier import third
 from toolkit.plugins.extractors.gat.graph import paper_graph
 from toolkit.plugins.extractors.gat.network import Ranker, as_data
 from toolkit.plugins.generators.cc import ControlCode
+from toolkit.plugins.kit._embedding import EncoderOptions, SentenceEncoder
+from toolkit.plugins.kit._lora import TuningOptions, apply_weights, make_trainable
+from toolkit.plugins.kit._supervision import AbstractOptions, training_papers, training_references
+from toolkit.plugins.kit._targets import fit_target
 
 SUMMARY = Request(views=("summary",))
 

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from toolkit.core import Builder, BuildReport, BuildRequest, Registry
 
-from .._shared.silver import UNLABELLED, AbstractSplitter, SplitterOptions
-from .._shared.splits import Splits, line_of, write_splits
+from ._silver import UNLABELLED, AbstractSplitter, SplitterOptions
+from ._splits import Splits, line_of, write_splits
 
 
 class Abstracts(Builder):

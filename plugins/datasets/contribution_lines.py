@@ -7,8 +7,8 @@ from pathlib import Path
 
 from toolkit.core import Dataset, Example, InputError, Label, Paper, Source, clean, ends_sentence
 
-from .._shared.records import Record, convert, record_id, require
-from .._shared.thirds import third
+from .._shared.corpora.records import Record, convert, record_id, require
+from .._shared.corpora.thirds import third
 
 
 class ContributionLines(Dataset):

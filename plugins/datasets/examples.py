@@ -5,7 +5,7 @@ from pathlib import Path
 
 from toolkit.core import Dataset, Example, InputError, Source
 
-from .._shared.records import convert, require
+from .._shared.corpora.records import convert, require
 
 
 class Examples(Dataset):

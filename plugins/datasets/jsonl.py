@@ -11,8 +11,8 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Dataset, Example, InputError, Paper, RawSection, Source
 
-from .._shared.plain_text import parse_text
-from .._shared.records import Record, convert, record_id, require
+from .._shared.corpora.records import Record, convert, record_id, require
+from .._shared.documents.plain_text import parse_text
 
 
 class Jsonl(Dataset):

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from toolkit.core import Dataset, Example, InputError, Paper, Source
 
-from .._shared.plain_text import table_paper
-from .._shared.records import Record, convert, record_id, require
-from .._shared.science_parse import is_mup, mup_paper
+from .._shared.corpora.records import Record, convert, record_id, require
+from .._shared.corpora.science_parse import is_mup, mup_paper
+from .._shared.documents.plain_text import table_paper
 
 
 class Mup(Dataset):

@@ -9,7 +9,7 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Extract, Extractor, Paper, Request
 
-from .._shared.voice import OWN_WORK
+from .._shared.wording.voice import OWN_WORK
 
 _STAND_IN = 7  # sentences, the length of a usual abstract
 

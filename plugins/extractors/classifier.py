@@ -19,8 +19,8 @@ from toolkit.core import (
     map_batches,
 )
 
-from .._shared.adapters import TuningOptions, apply_weights, make_trainable
-from .._shared.thirds import third
+from .._shared.corpora.thirds import third
+from ..kit._lora import TuningOptions, apply_weights, make_trainable
 
 _MARKERS = "`_@"
 

@@ -24,9 +24,9 @@ from toolkit.core import (
     TrainingRequest,
 )
 
-from .._shared.adapters import load_whole
-from .._shared.encoder import EncoderOptions, SentenceEncoder
-from .._shared.supervision import training_references
+from ..kit._embedding import EncoderOptions, SentenceEncoder
+from ..kit._lora import load_whole
+from ..kit._supervision import training_references
 
 _HEADS = 4
 _ALIKE = 0.5  # the cosine from which sentences of different facets are linked

@@ -1,6 +1,6 @@
 """A plain sequence-to-sequence summarizer, such as MuP's baseline."""
 
-from .._shared.one_target import OneTarget
+from ..kit._one_target import OneTarget
 
 
 class Bart(OneTarget):

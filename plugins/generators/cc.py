@@ -1,6 +1,6 @@
 """ControlCode (Hayashi et al.): one model for all views, told which to write by plain text before the source."""
 
-from .._shared.seq2seq import Seq2Seq
+from ..kit._seq2seq import Seq2Seq
 
 
 class ControlCode(Seq2Seq):

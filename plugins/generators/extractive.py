@@ -7,8 +7,8 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Candidate, Draft, Extract, Generator, Request
 
-from .._shared.quoting import LONGEST_QUOTE, shortened
-from .._shared.voice import third_person
+from .._shared.wording.quoting import LONGEST_QUOTE, shortened
+from .._shared.wording.voice import third_person
 
 
 class Extractive(Generator):

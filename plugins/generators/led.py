@@ -11,7 +11,7 @@ from pydantic import Field
 
 from toolkit.core import Overlap, TrainingPair
 
-from .._shared.longformer import LongGenerator, LongOptions, Memory
+from ._longformer import LongGenerator, LongOptions, Memory
 
 
 class Led(LongGenerator):

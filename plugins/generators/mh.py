@@ -10,8 +10,8 @@ import torch
 
 from toolkit.core import ConfigError, Example, TrainingPair, TrainingRequest, map_batches
 
-from .._shared.decoding import FastDecoder, Hypotheses, TorchDecoder
-from .._shared.seq2seq import Seq2Seq
+from ..kit._decoding import FastDecoder, Hypotheses, TorchDecoder
+from ..kit._seq2seq import Seq2Seq
 
 
 class Heads(torch.nn.Module):

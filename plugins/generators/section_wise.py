@@ -18,9 +18,9 @@ from toolkit.core import (
     split_sentences,
 )
 
-from .._shared.finishing import whole_sentences
-from .._shared.one_target import OneTarget, OneTargetOptions
-from .._shared.pairs import fitted_pairs, targets_of, training_extracts
+from .._shared.wording.finishing import whole_sentences
+from ..kit._one_target import OneTarget, OneTargetOptions
+from ..kit._pairs import fitted_pairs, targets_of, training_extracts
 
 # Subsections would be too many to give each a sentence, so sections are grouped by their roles.
 _PARTS = (("abstract", "introduction"), ("method", "other"), ("results",), ("discussion", "conclusion"))

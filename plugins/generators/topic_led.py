@@ -13,7 +13,7 @@ from torch.nn import functional
 
 from toolkit.core import TrainingPair, content_terms
 
-from .._shared.longformer import LongGenerator, LongOptions, Memory
+from ._longformer import LongGenerator, LongOptions, Memory
 
 _INNER = 100
 _DROPOUT = 0.2

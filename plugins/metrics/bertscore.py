@@ -10,7 +10,7 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import ConfigError, Measures, Metric, Prediction, Request
 
-from .._shared.views import across_views, view_pairs
+from ._views import across_views, view_pairs
 
 _OPTION = "bertscore.model"
 

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from toolkit.core import Measures, Prediction, Request
 
-from .._shared.rouge import KINDS, VIEWS, RougeMetric
-from .._shared.views import written
+from ._rouge import KINDS, VIEWS, RougeMetric
+from ._views import written
 
 
 class Disentanglement(RougeMetric):

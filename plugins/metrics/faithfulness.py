@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from toolkit import core
 from toolkit.core import ConfigError, Measures, Metric, Paper, Prediction, Request, split_sentences
 
-from .._shared.views import across_views, written
+from ._views import across_views, written
 
 _OPTION = "faithfulness.model"
 _PREMISE_SIZES = (1, 5)  # sentences; the short premise settles most claims at a third of the cost

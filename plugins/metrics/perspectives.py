@@ -6,8 +6,8 @@ from statistics import fmean
 
 from toolkit.core import Measures, Prediction, Request
 
-from .._shared.rouge import KINDS, RougeMetric
-from .._shared.views import view_pairs
+from ._rouge import KINDS, RougeMetric
+from ._views import view_pairs
 
 
 class Perspectives(RougeMetric):

@@ -5,8 +5,8 @@ from statistics import fmean
 
 from toolkit.core import Measures, Prediction, Request
 
-from .._shared.rouge import VIEWS, RougeMetric
-from .._shared.views import view_pairs
+from ._rouge import VIEWS, RougeMetric
+from ._views import view_pairs
 
 # kind -> (constant, × F1 with the own reference, × F1 with the other view's), with F1 from 0 to 1
 _WEIGHTS = {"rouge1": (-0.0271, 13.4227, -7.355), "rouge2": (0.9126, 21.1556, -5.4536)}

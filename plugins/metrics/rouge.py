@@ -9,8 +9,8 @@ from pydantic import Field
 
 from toolkit.core import Measures, Prediction, Request
 
-from .._shared.rouge import KINDS, RougeMetric, RougeOptions
-from .._shared.views import across_views, view_pairs
+from ._rouge import KINDS, RougeMetric, RougeOptions
+from ._views import across_views, view_pairs
 
 
 class Rouge(RougeMetric):

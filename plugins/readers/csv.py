@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from toolkit.core import Failure, Paper, Reader, Source
 
-from .._shared.plain_text import table_paper
-from .._shared.records import convert, record_id
+from .._shared.corpora.records import convert, record_id
+from .._shared.documents.plain_text import table_paper
 
 
 class Csv(Reader):

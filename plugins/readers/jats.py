@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from toolkit.core import InputError, Paper, RawSection, Reader, Source
 
-from .._shared.records import year_of
-from .._shared.xml import Element, citation, parse_xml, root_name, text_of, tidy_citations
+from .._shared.corpora.records import year_of
+from ._xml import Element, citation, parse_xml, root_name, text_of, tidy_citations
 
 _NOT_PROSE = frozenset(
     "fig fig-group table-wrap table-wrap-group table disp-formula disp-formula-group fn fn-group label caption graphic "

@@ -9,9 +9,9 @@ from markdown_it import MarkdownIt
 
 from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role
 
-from .._shared.front_matter import Block, assemble
-from .._shared.hyphens import Dehyphenator
-from .._shared.plain_text import parse_text
+from .._shared.documents.front_matter import Block, assemble
+from .._shared.documents.hyphens import Dehyphenator
+from .._shared.documents.plain_text import parse_text
 
 _FRONT_MATTER = re.compile(r"\A---\n(.{0,5000}?)\n(?:---|\.\.\.)\n", re.S)
 _IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)]{0,100000}\)|\[\^\w{1,20}\](?!:)| ?\[@[^\]]{1,200}\]")

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from toolkit.core import Failure, Paper, Source
 
-from .._shared.records import Record, RecordReader, convert, record_id
-from .._shared.science_parse import is_mup, mup_paper
+from .._shared.corpora.records import Record, RecordReader, convert, record_id
+from .._shared.corpora.science_parse import is_mup, mup_paper
 
 
 class Mup(RecordReader):

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from toolkit.core import Failure, Paper, Source
 
-from .._shared.records import Record, RecordReader, convert, record_id
-from .._shared.s2orc import details_of, metadata_beside, s2orc_paper
+from .._shared.corpora.records import Record, RecordReader, convert, record_id
+from .._shared.corpora.s2orc import details_of, metadata_beside, s2orc_paper
 
 
 class S2orc(RecordReader):

@@ -2,8 +2,8 @@
 
 from toolkit.core import Paper
 
-from .._shared.records import Record, RecordReader
-from .._shared.science_parse import is_science_parse, science_parse_paper
+from .._shared.corpora.records import Record, RecordReader
+from .._shared.corpora.science_parse import is_science_parse, science_parse_paper
 
 
 class ScienceParse(RecordReader):

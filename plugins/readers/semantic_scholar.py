@@ -2,8 +2,8 @@
 
 from toolkit.core import Paper
 
-from .._shared.records import Record, RecordReader
-from .._shared.semantic_scholar import annotated_paper, is_annotated
+from .._shared.corpora.records import Record, RecordReader
+from .._shared.corpora.semantic_scholar import annotated_paper, is_annotated
 
 
 class SemanticScholar(RecordReader):

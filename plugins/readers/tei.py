@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from toolkit.core import Paper, RawSection, Reader, Source
 
-from .._shared.records import year_of
-from .._shared.xml import Element, citation, parse_xml, root_name, text_of, tidy_citations
+from .._shared.corpora.records import year_of
+from ._xml import Element, citation, parse_xml, root_name, text_of, tidy_citations
 
 
 def _replace(element: Element) -> str | None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolkit.core import MAX_TEXT, InputError, Paper, Reader, Source
 
-from .._shared.plain_text import parse_text
+from .._shared.documents.plain_text import parse_text
 
 _NOT_TEXT = (".json", ".jsonl", ".ndjson", ".pdf", ".xml", ".nxml", ".csv", ".tsv")
 

@@ -2,7 +2,7 @@
 
 from toolkit.core import Example, Paper
 
-from .._shared.records import Record, RecordReader
+from .._shared.corpora.records import Record, RecordReader
 
 
 class Toolkit(RecordReader):

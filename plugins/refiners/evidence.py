@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from toolkit.core import Candidate, Draft, Refiner, Request, split_sentences
 
-from .._shared.support import SupportIndex
+from .._shared.wording.support import SupportIndex
 
 
 class EvidenceFinder(Refiner):

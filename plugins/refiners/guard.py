@@ -8,10 +8,10 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Candidate, Draft, Evidence, Refiner, Request, ends_sentence, split_sentences
 
-from .._shared.claims import objection
-from .._shared.quoting import own_words
-from .._shared.support import SupportIndex, repeats
-from .._shared.voice import is_reported, third_person
+from .._shared.wording.quoting import own_words
+from .._shared.wording.support import SupportIndex, repeats
+from .._shared.wording.voice import is_reported, third_person
+from ._claims import objection
 
 _LONGEST_REPLACEMENT = 80  # words
 

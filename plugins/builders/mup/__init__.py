@@ -12,9 +12,9 @@ from pydantic import Field
 from toolkit import core
 from toolkit.core import Builder, BuildReport, BuildRequest, Failure, InputError, Paper, Registry, Section, Source, read
 
-from ..._shared.records import convert
-from ..._shared.science_parse import is_mup, mup_paper
-from ..._shared.splits import Splits, write_splits
+from ..._shared.corpora.records import convert
+from ..._shared.corpora.science_parse import is_mup, mup_paper
+from .._splits import Splits, write_splits
 from .filters import objection
 from .notes import has_notes, reviews_in
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from toolkit.core import InputError, cache_key, normalize
 
-from ..._shared.records import Record, record_id
+from ..._shared.corpora.records import Record, record_id
 from .filters import first_paragraph
 
 _SUMMARY_FIELDS = (

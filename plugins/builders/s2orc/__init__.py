@@ -15,9 +15,9 @@ from pydantic import Field
 
 from toolkit.core import Builder, BuildReport, BuildRequest, Example, Failure, InputError, Paper, cache_key
 
-from ..._shared.records import Record, convert, record_id
-from ..._shared.silver import UNLABELLED, AbstractSplitter, SplitterOptions
-from ..._shared.splits import Splits, line_of, write_splits
+from ..._shared.corpora.records import Record, convert, record_id
+from .._silver import UNLABELLED, AbstractSplitter, SplitterOptions
+from .._splits import Splits, line_of, write_splits
 from .join import Join, Joined, sample, write_facts
 from .releases import citing_sentences, paper_of
 from .shards import Pass, find_shards, shard_key

@@ -14,8 +14,8 @@ import duckdb
 
 from toolkit.core import ConfigError, Failure, InputError, atomic_path
 
-from ..._shared.records import Record, convert, record_id
-from ..._shared.s2orc import details_of
+from ..._shared.corpora.records import Record, convert, record_id
+from ..._shared.corpora.s2orc import details_of
 from .releases import Mentions, citing_sentences, has_body, is_parse
 from .shards import Pass
 

@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from toolkit.core import Paper, clean, split_sentences
 
-from ..._shared.records import Record, record_id
-from ..._shared.s2orc import parse_of, s2orc_paper
-from ..._shared.semantic_scholar import annotated_paper, annotated_text, citation_spans, is_annotated, spans
+from ..._shared.corpora.records import Record, record_id
+from ..._shared.corpora.s2orc import parse_of, s2orc_paper
+from ..._shared.corpora.semantic_scholar import annotated_paper, annotated_text, citation_spans, is_annotated, spans
 
 Mentions = dict[str, list[str]]  # the other paper's id -> the sentences
 _Paragraph = tuple[str, list[tuple[int, object]]]  # its text, and each citation's offset and cited paper, if known

@@ -12,8 +12,8 @@ from typing import TextIO
 
 from toolkit.core import Failure, InputError, Source, atomic_text, cache_key
 
-from ..._shared.records import Record
-from ..._shared.s2orc import metadata_beside
+from ..._shared.corpora.records import Record
+from ..._shared.corpora.s2orc import metadata_beside
 
 log = logging.getLogger("toolkit")
 

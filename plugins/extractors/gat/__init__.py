@@ -8,8 +8,8 @@ from pydantic import Field
 
 from toolkit.core import Example, Extract, Extractor, InputError, ModelError, Paper, Request, Trainable, TrainingRequest
 
-from ..._shared.encoder import EncoderOptions, SentenceEncoder
-from ..._shared.supervision import AbstractOptions, training_papers, training_references
+from ...kit._embedding import EncoderOptions, SentenceEncoder
+from ...kit._supervision import AbstractOptions, training_papers, training_references
 from .inference import HEADS, Weights, layer_count, log_chances
 from .inputs import Inputs, inputs_of
 from .shortlist import shortlisted

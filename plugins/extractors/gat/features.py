@@ -13,7 +13,7 @@ from rouge_score_rs.tokenizers import DefaultTokenizer
 
 from toolkit.core import Paper, ends_sentence
 
-from ..._shared.voice import OWN_WORK
+from ..._shared.wording.voice import OWN_WORK
 
 FEATURE_COUNT = 51
 

@@ -24,10 +24,10 @@ from toolkit.core import (
     TrainingRequest,
 )
 
-from ..._shared.adapters import load_whole
-from ..._shared.pairs import training_extracts
-from ..._shared.quoting import own_words
-from ..._shared.supervision import AbstractOptions, training_references
+from ..._shared.wording.quoting import own_words
+from ...kit._lora import load_whole
+from ...kit._pairs import training_extracts
+from ...kit._supervision import AbstractOptions, training_references
 from .network import LEVELS, Forecaster
 from .phrases import Phrases, describe, phrases_of, words_of
 from .pieces import Piece, pieces_of

@@ -15,7 +15,7 @@ from rouge_score_rs.tokenizers import DefaultTokenizer
 
 from toolkit.core import Paper, content_terms
 
-from ..._shared.voice import OWN_WORK
+from ..._shared.wording.voice import OWN_WORK
 
 _ROLES = ("abstract", "introduction", "background", "method", "results", "conclusion")
 _CUES = [

@@ -6,8 +6,8 @@ from itertools import groupby
 
 from toolkit.core import Extract, PlacedSentence
 
-from ..._shared.support import claim_terms
-from ..._shared.voice import OWN_WORK, is_personal
+from ..._shared.wording.support import claim_terms
+from ..._shared.wording.voice import OWN_WORK, is_personal
 from .phrases import words_of
 from .wording import Wording, is_fit, wordings
 

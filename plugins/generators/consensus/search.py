@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from ..._shared.support import claim_terms
+from ..._shared.wording.support import claim_terms
 from .phrases import phrases_of, words_of
 from .pieces import Piece
 

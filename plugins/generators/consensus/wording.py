@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from ..._shared.voice import third_person
+from ..._shared.wording.voice import third_person
 
 _OPENING_VERBS = (
     "propose|present|introduce|study|investigate|develop|address|explore|consider|provide|focus|tackle|examine|analyze"

@@ -23,8 +23,8 @@ from toolkit.core import (
     cache_key,
 )
 
-from ..._shared.adapters import TuningOptions, apply_weights, make_trainable
-from ..._shared.pairs import PairOptions, training_pairs
+from ...kit._lora import TuningOptions, apply_weights, make_trainable
+from ...kit._pairs import PairOptions, training_pairs
 from .chat import Chat, Messages, Reply, prose
 from .local import MODEL_OPTION, LocalChat
 from .sources import Shots, extract_text, paper_text

@@ -7,7 +7,7 @@ from typing import Protocol
 
 from toolkit.core import clean, ends_sentence
 
-from ..._shared.finishing import whole_sentences
+from ..._shared.wording.finishing import whole_sentences
 
 Messages = list[dict[str, str]]
 

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from toolkit.core import ConfigError, Extract, InputError, Paper, PlacedSentence, Registry
 
-from ..._shared.supervision import training_references
-from ..._shared.targets import typical_first
+from ...kit._supervision import training_references
+from ...kit._targets import typical_first
 
 _EXAMPLES_READ = 100
 

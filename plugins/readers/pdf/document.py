@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from toolkit.core import InputError, Paper
 
-from ..._shared import front_matter
-from ..._shared.hyphens import Dehyphenator
+from ..._shared.documents import front_matter
+from ..._shared.documents.hyphens import Dehyphenator
 from .glyphs import open_pdf
 from .layout import Body, measure_body, page_blocks, without_margins
 from .lines import is_garbled, page_lines

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from toolkit.core import ends_sentence, heading_role, is_caption
 
-from ..._shared.front_matter import INLINE_ABSTRACT
+from ..._shared.documents.front_matter import INLINE_ABSTRACT
 from .layout import Block, Body
 from .lines import Line
 

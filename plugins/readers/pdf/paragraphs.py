@@ -7,7 +7,7 @@ from itertools import accumulate, groupby
 
 from toolkit.core import ends_sentence, split_sentences
 
-from ..._shared.hyphens import Dehyphenator
+from ..._shared.documents.hyphens import Dehyphenator
 from .layout import Block, Body
 from .lines import Line
 from .outline import wordiness

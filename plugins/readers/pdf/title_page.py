@@ -5,8 +5,8 @@ from typing import Any
 
 from toolkit.core import heading_role, normalize
 
-from ..._shared.front_matter import ARXIV, DOI, INLINE_ABSTRACT
-from ..._shared.hyphens import Dehyphenator
+from ..._shared.documents.front_matter import ARXIV, DOI, INLINE_ABSTRACT
+from ..._shared.documents.hyphens import Dehyphenator
 from .layout import Block, Body
 from .lines import Line
 

@@ -1,0 +1,1 @@
+"""Errors, files and batches: what any program needs."""

@@ -1,0 +1,1 @@
+"""Papers, examples and summaries, and the files that they come from."""

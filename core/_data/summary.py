@@ -1,0 +1,121 @@
+"""What generators, refiners and pipelines return."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from typing import Any, Self
+
+from .._base.files import check_format
+from .extract import Extract
+from .paper import PlacedSentence
+
+
+@dataclass(frozen=True, kw_only=True)
+class Passage:
+    """A sentence of the paper: `paper.sentences[index]`, under the heading `section`."""
+
+    section: str
+    text: str
+    index: int
+    page: int | None = None
+
+    @classmethod
+    def of(cls, sentence: PlacedSentence) -> Self:
+        return cls(section=sentence.heading, text=sentence.text, index=sentence.index, page=sentence.page)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Evidence:
+    """A summary's sentence, the paper's sentences behind it, and how well they support it, from 0 to 1."""
+
+    sentence: str
+    support: float
+    sources: tuple[Passage, ...]
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One possible text for a view. `score` is the generator's own, if it has one."""
+
+    text: str
+    score: float | None = None
+    evidence: tuple[Evidence, ...] = ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The candidates for each view of one paper, best first. `tokens` counts a model's "prompt" and "reply" tokens."""
+
+    extract: Extract
+    candidates: Mapping[str, Sequence[Candidate]]
+    warnings: tuple[str, ...] = ()
+    tokens: Mapping[str, int] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Summary:
+    """The result for one paper. `relevance` and `passage` come from a query.
+
+    `seconds` is the paper's share of the time that its batch took, without loading models.
+    """
+
+    paper_id: str
+    title: str = ""
+    summaries: Mapping[str, str]
+    evidence: Mapping[str, tuple[Evidence, ...]] = field(default_factory=dict)
+    perspectives: tuple[str, ...] = ()
+    perspective_evidence: tuple[tuple[Evidence, ...], ...] = ()
+    warnings: tuple[str, ...] = ()
+    tokens: Mapping[str, int] = field(default_factory=dict)
+    source: str | None = None
+    saw_abstract: bool | None = None
+    relevance: float | None = None
+    passage: Passage | None = None
+    seconds: float | None = field(default=None, compare=False)
+
+    def to_dict(self) -> dict[str, Any]:
+        """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""
+        match = {"relevance": self.relevance, "passage": self.passage and asdict(self.passage)}
+        perspectives = {
+            "perspectives": list(self.perspectives),
+            "perspective_evidence": list(map(_evidence_rows, self.perspective_evidence)),
+        }
+        return {
+            "paper_id": self.paper_id,
+            "title": self.title,
+            "summaries": dict(self.summaries),
+            "evidence": {view: _evidence_rows(items) for view, items in self.evidence.items()},
+            **(perspectives if self.perspectives else {}),
+            "warnings": list(self.warnings),
+            **({"tokens": dict(self.tokens)} if self.tokens else {}),
+            **(match if self.relevance is not None else {}),
+            "source": self.source,
+            "saw_abstract": self.saw_abstract,
+            "format": "toolkit-summary",
+            "version": 1,
+        }
+
+    @classmethod
+    def from_dict(cls, row: Mapping[str, Any]) -> Self:
+        check_format(row, "toolkit-summary", 1)
+        return cls(
+            paper_id=row["paper_id"],
+            title=row["title"],
+            summaries=row["summaries"],
+            evidence={view: _evidence(items) for view, items in row["evidence"].items()},
+            perspectives=tuple(row.get("perspectives", ())),
+            perspective_evidence=tuple(map(_evidence, row.get("perspective_evidence", ()))),
+            tokens=row.get("tokens", {}),
+            warnings=tuple(row["warnings"]),
+            relevance=row.get("relevance"),
+            passage=Passage(**row["passage"]) if row.get("passage") else None,
+            source=row.get("source"),
+            saw_abstract=row.get("saw_abstract"),
+        )
+
+
+def _evidence_rows(items: Sequence[Evidence]) -> list[dict[str, Any]]:
+    return [{**asdict(item), "sources": [asdict(source) for source in item.sources]} for item in items]
+
+
+def _evidence(rows: Sequence[Mapping[str, Any]]) -> tuple[Evidence, ...]:
+    return tuple(Evidence(**{**row, "sources": tuple(Passage(**each) for each in row["sources"])}) for row in rows)

@@ -1,0 +1,77 @@
+"""Read predictions from a file, and line them up with a data set's examples."""
+
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from pathlib import Path
+
+from .._base.errors import Failure, InputError
+from .._data.example import Example
+from .._data.source import Source
+from .._data.summary import Summary
+
+SHARDS = f"part-{'[0-9]' * 6}.jsonl"
+
+
+def read_predictions(path: Path) -> list[Summary]:
+    """JSON Lines with `paper_id` and `summaries`, from this toolkit or from anywhere, or a folder of shards."""
+    if shards := sorted(path.glob(SHARDS)):
+        return [summary for shard in shards for summary in read_predictions(shard)]
+    if not path.is_file():
+        raise InputError(f"{path}: no such file. Check the path.")
+    try:
+        records = list(Source(path).records())
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+    summaries = []
+    for place, row in records:
+        if isinstance(row, Failure):
+            raise InputError(str(row))
+        texts = row.get("summaries")
+        if not isinstance(row.get("paper_id"), str | int) or not isinstance(texts, dict):
+            raise InputError(f'{place}: expected {{"paper_id": ID, "summaries": {{VIEW: TEXT}}}}.')
+        if not all(isinstance(text, str | None) for text in texts.values()):
+            raise InputError(f"{place}: each view's summary must be one text.")
+        perspectives = row.get("perspectives") or []
+        if not (isinstance(perspectives, list) and all(isinstance(text, str) for text in perspectives)):
+            raise InputError(f"{place}: the perspectives must be a list of texts.")
+        summaries.append(
+            Summary(
+                paper_id=str(row["paper_id"]).strip(),
+                summaries={view: text or "" for view, text in texts.items()},
+                perspectives=tuple(perspectives),
+                saw_abstract=row.get("saw_abstract"),
+            )
+        )
+    return summaries
+
+
+def some(ids: Iterable[str]) -> str:
+    ids = list(ids)
+    return ", ".join(f"'{each}'" for each in ids[:8]) + (f" and {len(ids) - 8} more" if len(ids) > 8 else "")
+
+
+def line_up(
+    name: str, summaries: Sequence[Summary], examples: Sequence[Example], spare: Collection[str]
+) -> list[Summary]:
+    """One summary for each example, in their order. `spare` are the data set's other ids, which a limit left out."""
+    counts = Counter(summary.paper_id for summary in summaries)
+    wanted = dict.fromkeys(example.paper.paper_id for example in examples)
+    problems = {
+        "repeated": [paper_id for paper_id, count in counts.items() if count > 1],
+        "unknown to the data set": [
+            paper_id for paper_id in counts if paper_id not in wanted and paper_id not in spare
+        ],
+        "missing": [paper_id for paper_id in wanted if paper_id not in counts],
+    }
+    if any(problems.values()):
+        found = "; ".join(f"{problem}: {some(ids)}" for problem, ids in problems.items() if ids)
+        raise InputError(
+            f"{name}: scores need each paper of the data once (--limit takes the first ones). Ids {found}."
+        )
+    by_id = {summary.paper_id: summary for summary in summaries}
+    if unfair := [e.paper.paper_id for e in examples if e.hidden_abstract and by_id[e.paper.paper_id].saw_abstract]:
+        raise InputError(
+            f"{name}: made from papers with their abstracts ({some(unfair)}), which this data set hides because its "
+            "references are cut from them. Run the pipeline on the built examples."
+        )
+    return [by_id[paper_id] for paper_id in wanted]

@@ -1,0 +1,1 @@
+"""Devices, downloaded models and checkpoints."""

@@ -1,0 +1,1 @@
+"""Summaries as text, tables and pages."""

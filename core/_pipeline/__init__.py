@@ -1,0 +1,1 @@
+"""Reading papers, and running plugins over them."""

@@ -1,0 +1,194 @@
+"""Extractor, generator and refiners, run over a stream of papers."""
+
+import json
+import logging
+import os
+import threading
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import Any, Self
+
+from ... import __version__
+from .._base.batching import batched
+from .._base.cache import cache_key
+from .._base.errors import ConfigError, Failure, ModelError, PluginError, describe, unknown
+from .._data.paper import Paper
+from .._data.summary import Summary
+from .._models.runtime import Runtime
+from .._plugin.assembly import Assembly
+from .._plugin.interfaces import Extractor, Generator, Refiner
+from .._plugin.plugin import Plugin
+from .._plugin.registry import Registry, resolve_recipe, split_settings
+from .perspectives import MOST_PERSPECTIVES
+from .ray import Ray, map_on_ray
+from .stages import Stages, failure, load_plugin
+
+log = logging.getLogger("toolkit")
+
+
+class Pipeline:
+    """Use `Pipeline.load` for plugins by name, or the constructor for plugin objects."""
+
+    def __init__(
+        self,
+        extractor: Extractor,
+        generator: Generator,
+        refiners: Sequence[Refiner] = (),
+        *,
+        views: Sequence[str] = ("contribution", "context"),
+        name: str = "custom",
+        cache: bool = False,
+    ) -> None:
+        self.extractor, self.generator, self.refiners, self.name = extractor, generator, tuple(refiners), name
+        offered = generator.views
+        self.views = tuple(views if offered is None else [view for view in views if view in offered] or offered)
+        # Taking the fingerprints also finds every model, so that a missing one is reported before any work.
+        self._fingerprint = cache_key(__version__, [plugin.fingerprint() for plugin in self._plugins])
+        self._cache = generator.runtime.cache("summaries-1") if cache else None
+        self._lock = threading.Lock()
+        self._loaded = False
+        self._remote: tuple[Ray, dict[str, Any]] | None = None  # with the arguments that load it on a worker
+
+    @classmethod
+    def load(
+        cls,
+        pipeline: str = "default",
+        *,
+        extractor: str | Extractor | None = None,
+        generator: str | Generator | None = None,
+        refiners: Sequence[str | Refiner] | None = None,
+        options: Mapping[str, Any] | None = None,
+        registry: Registry | str | os.PathLike[str] | None = None,
+        device: str | None = None,
+        runtime: Runtime | None = None,
+        cache: bool = False,
+        engine: Ray | None = None,
+    ) -> Self:
+        """A named pipeline, with any of its stages replaced.
+
+        `options` are those of `--set`, such as {"generator.beams": 2}. `cache` reuses results that are on disk.
+        With an `engine`, papers are summarized by its workers, and all plugins must be given by name.
+        """
+        registry = registry if isinstance(registry, Registry) else Registry(registry)
+        runtime = replace(runtime or Runtime(), device=device) if device else runtime or Runtime()
+        names = {
+            stage: plugin if plugin is None or isinstance(plugin, str) else plugin.name
+            for stage, plugin in (("extractor", extractor), ("generator", generator))
+        }
+        recipe = resolve_recipe(registry, pipeline, **names)
+        stages: list[tuple[str, Any]] = [
+            ("extractor", extractor or recipe.extractor),
+            ("generator", generator or recipe.generator),
+            *(("refiner", each) for each in (recipe.refiners if refiners is None else refiners)),
+        ]
+        labels = [label for stage in stages if isinstance(stage[1], str) for label in stage if label != "refiner"]
+        assembly = Assembly(registry, recipe, split_settings(options, labels), runtime, {"pipeline": pipeline, **names})
+        plugins = [assembly.trained(stage, each) if isinstance(each, str) else each for stage, each in stages]
+        loaded = cls(plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache)
+        if engine:
+            if not all(isinstance(each, str) for _, each in stages):
+                raise ConfigError("an engine's workers make their own plugins. Name them, in a registry if need be.")
+            places = {"registry": registry.path, "runtime": replace(runtime, progress=False), "cache": cache}
+            loaded._remote = (
+                engine,
+                {"pipeline": pipeline, **names, "refiners": refiners, "options": options, **places},
+            )
+        return loaded
+
+    def summarize(
+        self, papers: Paper | Iterable[Paper | Failure], *, views: Sequence[str] | None = None, perspectives: int = 0
+    ) -> Iterator[Summary | Failure]:
+        """One result for each paper, in order, as they are finished. A `Failure` in the input is passed on.
+
+        `perspectives` adds that many versions of the view `summary`, or else of the first view, which stress different
+        things. Models are loaded for the first paper that needs them, and then kept. Threads may share a pipeline.
+        """
+        if isinstance(papers, str | bytes | os.PathLike):
+            raise TypeError("summarize takes papers: use read(path) or Paper.from_text(text)")
+        chosen = tuple(dict.fromkeys([views] if isinstance(views, str) else views or self.views))
+        for view in chosen:
+            if self.generator.views is not None and view not in self.generator.views:
+                raise ConfigError(f"{self.generator.name}: {unknown('view', view, self.generator.views)}")
+        if not 0 <= perspectives <= MOST_PERSPECTIVES:
+            raise ConfigError(f"there can be up to {MOST_PERSPECTIVES} perspectives, not {perspectives}.")
+        batches = batched([papers] if isinstance(papers, Paper) else papers, self.generator.papers_at_once)
+        if self._remote:
+            engine, arguments = self._remote
+            start = partial(_start_worker, arguments, chosen, perspectives)
+            device = self.generator.runtime.device
+            return chain.from_iterable(map_on_ray(engine, start, batches, give_up=_all_failed, device=device))
+        return (result for batch in batches for result in self._summarize_batch(batch, chosen, perspectives))
+
+    def signature(self) -> str:
+        """The plugins with their settings, for a reader who wants to repeat a run."""
+        return " + ".join(plugin.signature() for plugin in self._plugins)
+
+    @property
+    def _plugins(self) -> list[Plugin]:
+        return [self.extractor, self.generator, *self.refiners]
+
+    def _summarize_batch(
+        self, batch: list[Paper | Failure], views: tuple[str, ...], perspectives: int
+    ) -> list[Summary | Failure]:
+        keys = {
+            index: cache_key(self._fingerprint, views, perspectives, replace(item, source=None).to_dict())
+            for index, item in enumerate(batch)
+            if isinstance(item, Paper)
+        }
+        stored = self._cache.get(list(keys.values())) if self._cache else {}
+        results: dict[int, Summary | Failure] = {}
+        pending: dict[int, Paper] = {}
+        for index, item in enumerate(batch):
+            if isinstance(item, Failure):
+                results[index] = item
+            elif not item.sentences:
+                results[index] = failure(item, "no prose was found in it.")
+            elif keys[index] in stored:
+                row = json.loads(stored[keys[index]])
+                results[index] = replace(Summary.from_dict(row), source=item.source, seconds=row["seconds"])
+            else:
+                pending[index] = item
+        if pending:
+            with self._lock:
+                self._load()
+                stages = Stages(self.extractor, self.generator, self.refiners)
+                run = partial(stages.run, views=views, perspectives=perspectives)
+                results.update(zip(pending, _run_or_split(run, list(pending.values())), strict=True))
+        if self._cache:
+            done = {keys[index]: each for index in pending if isinstance(each := results[index], Summary)}
+            self._cache.put({k: json.dumps({**s.to_dict(), "seconds": s.seconds}).encode() for k, s in done.items()})
+        return [results[index] for index in range(len(batch))]
+
+    def _load(self) -> None:
+        if not self._loaded:
+            for plugin in self._plugins:
+                load_plugin(plugin)
+            self._loaded = True
+
+
+def _start_worker(arguments: Mapping[str, Any], views: Sequence[str], perspectives: int) -> Callable[[Any], Any]:
+    pipeline = Pipeline.load(**arguments)
+    return lambda batch: list(pipeline.summarize(batch, views=views, perspectives=perspectives))
+
+
+def _all_failed(batch: list[Paper | Failure]) -> list[Failure]:
+    cause = "every worker that took its batch died. If memory is short, lower --workers."
+    return [each if isinstance(each, Failure) else failure(each, cause) for each in batch]
+
+
+def _run_or_split(
+    run: Callable[[list[Paper]], list[Summary | Failure]], papers: list[Paper]
+) -> list[Summary | Failure]:
+    """Halving a batch that fails finds the paper at fault, and also recovers from a lack of memory."""
+    try:
+        return run(papers)
+    except (ConfigError, ModelError, PluginError):
+        raise
+    except Exception as error:
+        if len(papers) == 1:
+            log.debug("%s", papers[0].paper_id, exc_info=True)
+            return [failure(papers[0], describe(error))]
+    half = len(papers) // 2
+    return _run_or_split(run, papers[:half]) + _run_or_split(run, papers[half:])

@@ -1,0 +1,1 @@
+"""The kinds of plugin, and how one is found and made."""

@@ -1,0 +1,1 @@
+"""Cleaning, sentences and headings: functions from text to text."""

@@ -1,0 +1,188 @@
+"""The one training loop. The batch of each step follows from the seed, so a resumed run equals an unbroken one."""
+
+import functools
+import logging
+import math
+import random
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from statistics import fmean
+from typing import TYPE_CHECKING, Any, Literal
+
+from pydantic import Field
+
+from .._base.batching import batched
+from .._base.errors import ModelError
+from .._base.files import atomic_path
+from .._plugin.plugin import Options
+from .._plugin.trainable import Trainable, TrainingRequest
+from .judge import Judge
+from .processes import Processes
+from .resuming import STATE_FILE, load_state
+from .training_data import TrainingData
+
+if TYPE_CHECKING:
+    import torch
+
+log = logging.getLogger("toolkit")
+
+_SAVE_SECONDS = 120
+
+
+class TrainOptions(Options):
+    stage: Literal["extractor", "generator"] | None = Field(None, description="by default the last that can be trained")
+    views: tuple[str, ...] = Field((), description="by default all that the data has references for")
+    epochs: float = Field(1, gt=0)
+    steps: int | None = Field(None, gt=0, description="in place of epochs")
+    batch_size: int = Field(16, gt=0, description="items in one step, over all processes")
+    micro_batch_size: int = Field(4, gt=0, description="items in one forward pass")
+    learning_rate: float = Field(5e-4, gt=0)
+    schedule: Literal["linear", "constant"] = "linear"
+    warmup: float = Field(0.05, ge=0, le=1, description="share of the steps")
+    weight_decay: float = Field(0.01, ge=0)
+    clip: float = Field(1.0, gt=0)
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"
+    validations: int = Field(4, gt=0, description="how often in the run")
+    validation_items: int = Field(1000, gt=0, description="items for the loss, and papers for a score")
+    select: str = Field("loss", description="what picks the best weights: loss, or a score such as rouge1")
+    metric: str = Field("rouge", description="the metric that gives that score")
+    holdout: float = Field(0.1, gt=0, lt=0.5, description="share of the papers, when no validation data is given")
+    limit: int | None = Field(None, gt=0, description="examples to take from each file")
+    half_weights: bool = Field(False, description="save the weights in float16")
+
+
+@dataclass(frozen=True)
+class Outcome:
+    weights: "dict[str, torch.Tensor]"
+    summary: dict[str, Any]
+    history: list[dict[str, float]]
+
+
+def run_loop(
+    plugin: Trainable,
+    request: TrainingRequest,
+    data: TrainingData,
+    config: TrainOptions,
+    folder: Path,
+    *,
+    record: Mapping[str, Any],
+    processes: Processes,
+    judge: Judge | None,
+) -> Outcome:
+    """The `judge` picks the best weights, and without one the validation loss does."""
+    import torch
+
+    state = load_state(folder / STATE_FILE, record)
+    device = plugin.runtime.torch_device()
+    dtype = plugin.runtime.fast_dtype() if config.precision == "auto" else getattr(torch, config.precision)
+    autocast = functools.partial(torch.autocast, device.type, dtype, enabled=dtype != torch.float32)
+    torch.manual_seed(request.seed)
+    model = plugin.start_training(request).to(device)
+    parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    for parameter in model.parameters():
+        if not parameter.requires_grad and parameter.is_floating_point():
+            parameter.data = parameter.data.to(dtype)  # autocast would otherwise convert it at every step
+    optimizer = torch.optim.AdamW(parameters.values(), config.learning_rate, weight_decay=config.weight_decay)
+
+    items, checks = data.items(plugin, request, config.validation_items)
+    steps = config.steps or math.ceil(config.epochs * len(items) / config.batch_size)
+    validate_at = {math.ceil(steps * (part + 1) / config.validations) for part in range(config.validations)}
+
+    def measure(batch: Sequence[Any], seed: int) -> tuple[dict[str, float], dict[str, float]]:
+        """The mean losses and the objectives' statistics. Each part has a seed, whichever process takes it."""
+        parts = list(enumerate(batched(sorted(batch, key=plugin.item_length), config.micro_batch_size)))
+        rows = []
+        for number, part in processes.share(parts):
+            torch.manual_seed(seed + number * 2**40)
+            with autocast():
+                losses = {name: loss * len(part) / len(batch) for name, loss in plugin.losses(part, request).items()}
+            if torch.is_grad_enabled():
+                torch.stack(list(losses.values())).sum().backward()
+            notes = {f"{o.name}.{key}": value for o in request.objectives for key, value in o.statistics().items()}
+            rows.append(({name: loss.item() for name, loss in losses.items()}, notes))
+        terms, statistics = zip(*processes.gather(rows), strict=True)
+        return _combined(terms, sum), _combined(statistics, fmean)
+
+    def snapshot() -> "dict[str, torch.Tensor]":
+        return {name: parameter.detach().cpu().clone() for name, parameter in parameters.items()}
+
+    def validate(step: int) -> dict[str, float]:
+        model.eval()
+        with torch.no_grad():
+            found = {"validation": sum(measure(checks, request.seed)[0].values())}
+            with autocast():
+                found |= {f"validation.{config.select}": judge.score(processes)} if judge else {}
+        log.info("Step %d of %d: %s", step, steps, ", ".join(f"{name} {value:.4f}" for name, value in found.items()))
+        cost = judge.sign * -found[f"validation.{config.select}"] if judge else found["validation"]
+        if "best" not in state or cost < state["best_cost"]:
+            state.update(best=snapshot(), best_cost=cost, best_step=step)
+        return found
+
+    if "weights" in state:
+        model.load_state_dict(state.pop("weights"), strict=False)
+        optimizer.load_state_dict(state.pop("optimizer"))
+        log.info("Resuming after step %d.", state["step"])
+    log.info("Training '%s' for %d steps over %d items.", plugin.name, steps, len(items))
+    saved = reported = -math.inf
+    for step, indices in zip(range(1, steps + 1), _batches(len(items), config.batch_size, request.seed), strict=False):
+        if step <= state["step"]:
+            continue
+        start = time.monotonic()
+        model.train()
+        terms, statistics = measure([items[index] for index in indices], request.seed * 1_000_003 + step)
+        if not math.isfinite(loss := sum(terms.values())):
+            raise ModelError(f"the loss is not finite at step {step}. Lower train.learning_rate.")
+        processes.add_gradients(list(parameters.values()))
+        torch.nn.utils.clip_grad_norm_(parameters.values(), config.clip)
+        for group in optimizer.param_groups:
+            group["lr"] = config.learning_rate * _rate(step, steps, config)
+        optimizer.step()
+        optimizer.zero_grad()
+        checked = validate(step) if step in validate_at else {}
+        state["history"].append({"step": step, "loss": loss, **terms, **statistics, **checked})
+        state.update(step=step, seconds=state["seconds"] + time.monotonic() - start)
+        if start - reported > 30:
+            recent, left = state["history"][-20:], state["seconds"] / step * (steps - step) / 60
+            log.info("Step %d of %d: loss %.4f, %.0f min left", step, steps, fmean(r["loss"] for r in recent), left)
+            reported = start
+        if processes.is_main and (checked or start - saved > _SAVE_SECONDS):
+            with atomic_path(folder / STATE_FILE) as path:
+                torch.save({**state, "weights": snapshot(), "optimizer": optimizer.state_dict()}, path)
+            saved = start
+    best = state["history"][state["best_step"] - 1]
+    summary = {
+        "items": len(items),
+        "steps": steps,
+        "best_step": state["best_step"],
+        "validation_loss": round(best["validation"], 4),
+        **({"validation_score": round(best[f"validation.{config.select}"], 4)} if judge else {}),
+        "minutes": round(state["seconds"] / 60, 1),
+        "device": device.type,
+        "processes": processes.count,
+        "precision": str(dtype).removeprefix("torch."),
+    }
+    weights = {name: tensor.half() if config.half_weights else tensor for name, tensor in state["best"].items()}
+    return Outcome(weights, summary, state["history"])
+
+
+def _combined(rows: Sequence[dict[str, float]], combine: Callable[[list[float]], float]) -> dict[str, float]:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return {name: combine([row[name] for row in rows if name in row]) for name in names}
+
+
+def _batches(count: int, size: int, seed: int) -> Iterator[list[int]]:
+    def indices() -> Iterator[int]:
+        generator = random.Random(seed)
+        while True:
+            yield from generator.sample(range(count), count)
+
+    return batched(indices(), size)
+
+
+def _rate(step: int, steps: int, config: TrainOptions) -> float:
+    warmup = config.warmup * steps
+    if step < warmup:
+        return step / warmup
+    return 1.0 if config.schedule == "constant" else (steps - step + 1) / (steps - warmup + 1)

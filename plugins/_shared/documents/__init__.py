@@ -1,0 +1,1 @@
+"""Documents with little or no markup."""

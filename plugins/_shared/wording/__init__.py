@@ -1,0 +1,1 @@
+"""Quoting, rewording and matching sentences."""

@@ -1,0 +1,183 @@
+"""Beam search over token ids, in CTranslate2 (fast, for the BART family) or torch (any model, and the reference)."""
+
+import logging
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from tokenizers import Tokenizer
+
+from toolkit.core import Runtime, cache_key
+
+from ._side_by_side import side_by_side
+from ._vocabulary import write_shortlist
+
+log = logging.getLogger("toolkit")
+
+_TOP_K = 50  # tokens that sampling chooses from
+
+Hypotheses = list[tuple[list[int], float]]  # token ids and score, best first
+Encode = Callable[[Sequence[list[int]]], tuple[Any, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Search:
+    beams: int
+    count: int
+    min_tokens: int
+    max_tokens: int
+    length_penalty: float
+    repetition_penalty: float
+    no_repeat_ngram: int
+    temperature: float = 0  # above 0, texts are sampled and `beams` has no effect
+
+
+def plain_tokenizer(loaded: Any) -> Tokenizer:
+    """A transformers tokenizer's core, which loads and runs without transformers."""
+    tokenizer = Tokenizer.from_str(loaded.backend_tokenizer.to_str())
+    tokenizer.no_padding()
+    tokenizer.no_truncation()
+    return tokenizer
+
+
+def _opening(tokenizer: Tokenizer) -> list[int]:
+    """The tokens that every target starts with: BART has one, T5 none."""
+    encoded = tokenizer.encode("a")
+    return list(encoded.ids[: encoded.special_tokens_mask.index(0)])
+
+
+class FastDecoder:
+    """`load` gives the torch model and its tokenizer. It is called only if no conversion under `key` is cached."""
+
+    def __init__(
+        self,
+        runtime: Runtime,
+        key: str,
+        load: Callable[[], tuple[Any, Any]],
+        *,
+        int8: bool,
+        shortlist: bool,
+        batch_size: int,
+        batches: int,
+    ) -> None:
+        import ctranslate2
+
+        def convert(target: Path) -> None:
+            log.info("Converting the generator for fast decoding (once).")
+            with runtime.quiet():
+                model, tokenizer = load()
+                # The converter reads this setting, which transformers no longer writes.
+                model.config.normalize_before = getattr(model.config, "normalize_before", False)
+                converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
+                converter.load_model = lambda *_, **__: model
+                converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)
+            plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+            if shortlist:
+                write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
+
+        self._shortlist, self._batch_size = shortlist, batch_size
+        folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}{'-shortlist' * shortlist}", convert)
+        settings = runtime.ctranslate2_settings() | ({} if int8 else {"compute_type": "float32"})
+        self._translator = side_by_side(ctranslate2.Translator, folder, settings, batches)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+    def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
+        opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]
+        sampling = {"beam_size": 1, "sampling_topk": _TOP_K, "sampling_temperature": search.temperature}
+        results = self._translator.translate_batch(
+            [[self.tokenizer.id_to_token(token) for token in source] for source in sources],
+            target_prefix=[opening] * len(sources),
+            **(sampling if search.temperature else {"beam_size": search.beams}),
+            num_hypotheses=search.count,
+            min_decoding_length=search.min_tokens,
+            max_decoding_length=search.max_tokens,
+            length_penalty=search.length_penalty,
+            repetition_penalty=search.repetition_penalty,
+            no_repeat_ngram_size=search.no_repeat_ngram,
+            max_input_length=0,
+            max_batch_size=min(self._batch_size, len(sources)),
+            use_vmap=self._shortlist,
+            return_scores=True,
+        )
+        return [
+            [
+                ([self.tokenizer.token_to_id(token) or 0 for token in tokens], score)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+
+class TorchDecoder:
+    """`encode` gives the states that the decoder attends to, (sources, tokens, hidden), and their mask."""
+
+    def __init__(self, runtime: Runtime, model: Any, tokenizer: Any, *, encode: Encode | None = None) -> None:
+        from transformers import GenerationConfig
+
+        self.encode = encode or self._encode
+        self.model = model
+        self.tokenizer = plain_tokenizer(tokenizer)
+        self._runtime = runtime
+        # A backbone's own settings, such as the lengths of news summaries, must not leak into ours.
+        tokens = ("decoder_start_token_id", "bos_token_id", "eos_token_id", "pad_token_id")
+        model.generation_config = GenerationConfig(
+            **{name: getattr(model.config, name, None) for name in tokens},
+            forced_bos_token_id=next(iter(_opening(self.tokenizer)), None),
+        )
+
+    def padded(self, rows: Sequence[list[int]]) -> tuple[Any, Any]:
+        """Token ids and their mask, (rows, tokens)."""
+        import torch
+
+        width, pad = max(map(len, rows)), self.model.config.pad_token_id
+        ids = torch.tensor([row + [pad] * (width - len(row)) for row in rows], device=self.model.device)
+        return ids, torch.arange(width, device=ids.device) < ids.new_tensor([len(row) for row in rows])[:, None]
+
+    def _encode(self, sources: Sequence[list[int]]) -> tuple[Any, Any]:
+        ids, mask = self.padded(sources)
+        return self.model.get_encoder()(input_ids=ids, attention_mask=mask.long())[0], mask
+
+    def teach(self, states: Any, mask: Any, targets: Any) -> tuple[Any, Any]:
+        """The logits and the last hidden states with which the decoder predicts each token of the targets."""
+        import torch
+
+        start = torch.full_like(targets[:, :1], self.model.config.decoder_start_token_id)
+        output = self.model(
+            encoder_outputs=(states,),
+            attention_mask=mask.long(),
+            decoder_input_ids=torch.cat([start, targets[:, :-1]], dim=1),
+            output_hidden_states=True,
+            use_cache=False,
+        )
+        return output.logits, output.decoder_hidden_states[-1]
+
+    def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
+        import torch
+
+        with torch.no_grad():
+            return self.search(*self.encode(sources), search)
+
+    def search(self, states: Any, mask: Any, search: Search) -> list[Hypotheses]:
+        import torch
+        from transformers.modeling_outputs import BaseModelOutput
+
+        beams = {"num_beams": search.beams, "length_penalty": search.length_penalty, "early_stopping": True}
+        sampling = {"do_sample": True, "top_k": _TOP_K, "temperature": search.temperature}
+        with torch.no_grad(), self._runtime.quiet():
+            output = self.model.generate(
+                encoder_outputs=BaseModelOutput(last_hidden_state=states),
+                attention_mask=mask.long(),
+                **(sampling if search.temperature else beams if search.beams > 1 else {}),
+                num_return_sequences=search.count,
+                min_new_tokens=search.min_tokens,
+                max_new_tokens=search.max_tokens,
+                repetition_penalty=search.repetition_penalty,
+                no_repeat_ngram_size=search.no_repeat_ngram,
+                return_dict_in_generate=True,
+                output_scores=not search.temperature and search.beams > 1,
+            )
+        scores = getattr(output, "sequences_scores", None)
+        rows = output.sequences.tolist()
+        pairs = list(zip(rows, [0.0] * len(rows) if scores is None else scores.tolist(), strict=True))
+        return [pairs[start : start + search.count] for start in range(0, len(pairs), search.count)]

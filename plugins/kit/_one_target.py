@@ -1,0 +1,56 @@
+"""A sequence-to-sequence generator that learns one kind of target, and writes it for whatever view is asked."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, ClassVar
+
+from pydantic import Field
+
+from toolkit.core import ConfigError, Draft, Example, Extract, Request, TrainingRequest
+
+from ._seq2seq import Seq2Seq, Seq2SeqOptions
+
+if TYPE_CHECKING:
+    import torch
+
+
+class OneTargetOptions(Seq2SeqOptions):
+    target: str = Field("summary", description="the view whose references it learns, or abstract")
+
+
+class OneTarget(Seq2Seq):
+    Options: ClassVar[type[OneTargetOptions]] = OneTargetOptions
+    options: OneTargetOptions
+    learned: ClassVar[tuple[str, ...]] = (*Seq2Seq.learned, "target")
+
+    @property
+    def views(self) -> None:
+        return None
+
+    @property
+    def needs_scores(self) -> Sequence[str]:
+        return (*self._trained_views(), *self.options.apart)
+
+    def _trained_views(self) -> tuple[str, ...]:
+        return (self.options.target,)
+
+    def prompt(self, view: str, source: str) -> str:
+        return source
+
+    def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
+        drafts = super().generate(extracts, replace(request, views=self._trained_views()))
+        return [replace(d, candidates=dict.fromkeys(request.views, d.candidates[self.options.target])) for d in drafts]
+
+    def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
+        if self.options.target not in (*request.views, "abstract"):
+            choices = ", ".join([*request.views, "abstract"])
+            raise ConfigError(
+                f"the data has no view '{self.options.target}'. Set generator.target to one of: {choices}."
+            )
+        return super().start_training(replace(request, views=self._trained_views()))
+
+    def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
+        if self.options.target not in request.views:
+            abstracts = ((each, each.hidden_abstract or each.paper.abstract) for each in examples)
+            examples = [replace(each, references={"abstract": (text,)}) for each, text in abstracts if text]
+        return super().training_items(examples, request)
