@@ -9,7 +9,9 @@ from ._base.files import atomic_path, atomic_text
 from ._commands.contract import check_plugin
 from ._data.example import Example, Label
 from ._data.extract import Extract
-from ._data.paper import MAX_TEXT, Paper, PlacedSentence, RawSection, Section, Sentence
+from ._data.paper import MAX_TEXT, Paper
+from ._data.reference import Reference
+from ._data.section import PlacedSentence, RawSection, Section, Sentence
 from ._data.source import Source
 from ._data.summary import Candidate, Draft, Evidence, Passage, Summary
 from ._evaluation.comparing import compare
@@ -44,10 +46,14 @@ from ._plugin.interfaces import (
 from ._plugin.plugin import Options, Plugin
 from ._plugin.registry import Registry
 from ._plugin.trainable import Trainable, TrainableOptions, TrainingRequest
+from ._text.abstracts import is_abstract_label, label_roles
 from ._text.cleaning import clean, normalize
+from ._text.markers import cite
+from ._text.math import UNREADABLE, tex_symbol
 from ._text.overlap import Overlap
 from ._text.prose import is_caption
 from ._text.roles import ROLES, heading_role
+from ._text.scripts import superscript
 from ._text.sentences import ends_sentence, split_sentences
 from ._text.terms import content_terms
 from ._training.training import train
@@ -58,6 +64,7 @@ __all__ = [
     "EXAMPLE_PAPER",
     "MAX_TEXT",
     "ROLES",
+    "UNREADABLE",
     "BuildReport",
     "BuildRequest",
     "Builder",
@@ -94,6 +101,7 @@ __all__ = [
     "RawSection",
     "Ray",
     "Reader",
+    "Reference",
     "Refiner",
     "Registry",
     "Request",
@@ -116,13 +124,16 @@ __all__ = [
     "build",
     "cache_key",
     "check_plugin",
+    "cite",
     "clean",
     "compare",
     "content_terms",
     "ends_sentence",
     "heading_role",
     "hookimpl",
+    "is_abstract_label",
     "is_caption",
+    "label_roles",
     "map_batches",
     "normalize",
     "progress",
@@ -130,5 +141,7 @@ __all__ = [
     "read",
     "score",
     "split_sentences",
+    "superscript",
+    "tex_symbol",
     "train",
 ]

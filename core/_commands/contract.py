@@ -12,7 +12,8 @@ from typing import Any
 from .._base.errors import Failure, InputError, ModelError, PluginError, describe
 from .._data.example import Example
 from .._data.extract import Extract
-from .._data.paper import Paper, RawSection
+from .._data.paper import Paper
+from .._data.section import RawSection
 from .._data.source import Source
 from .._data.summary import Candidate, Draft
 from .._evaluation.scoring import measure

@@ -2,12 +2,14 @@
 
 import math
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, zip_longest
 
+from .._text.math import UNREADABLE
 from .._text.sentences import ends_sentence
-from .paper import Paper, PlacedSentence
+from .paper import Paper
+from .section import PlacedSentence
 
 
 def _count_words(text: str) -> int:
@@ -60,9 +62,11 @@ class Extract:
         """The best sentences, in paper order: at most `sentences` of them, and `budget` by `count` (words).
 
         The best one is always taken, even if it alone is over the budget. `distinct` passes over a sentence that
-        mostly repeats a better one, and `whole` over one that lacks its ending, unless all do.
+        mostly repeats a better one, and `whole` over one that lacks its ending, unless all do. One with an unreadable
+        symbol is always passed over, unless all have one.
         """
-        ranking: Iterable[PlacedSentence] = self.ranked(view)
+        ranking = self.ranked(view)
+        ranking = [sentence for sentence in ranking if UNREADABLE not in sentence.text] or ranking
         if whole:
             ranking = [sentence for sentence in ranking if ends_sentence(sentence.text)] or ranking
         chosen: list[PlacedSentence] = []

@@ -10,52 +10,16 @@ from typing import Any, Self
 
 from .._base.errors import InputError
 from .._base.files import check_format
+from .._text.abstracts import is_abstract_label
 from .._text.cleaning import clean, normalize
-from .._text.prose import prose_sentences
 from .._text.roles import assign_roles, outline_depths
 from .._text.sentences import split_sentences
+from .reference import Reference, completed, listed_references
+from .section import PlacedSentence, RawSection, Section, Sentence, from_columns, to_columns
+from .splitting import Splitter, lines_of
 
 MAX_TEXT = 16 * 2**20  # characters; a long thesis has one million
 _DETAILS = ("source", "field", "authors", "year", "doi", "arxiv_id")
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Sentence:
-    """One sentence. `paragraph` counts from 0 within its section, and `page` from 1."""
-
-    text: str
-    paragraph: int = 0
-    page: int | None = None
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class Section:
-    heading: str
-    role: str
-    sentences: tuple[Sentence, ...]
-
-
-@dataclass(frozen=True, kw_only=True, slots=True)
-class PlacedSentence(Sentence):
-    """A sentence that knows its place: `paper.sentences[index]`, in `paper.parts[part]`."""
-
-    index: int
-    part: int
-    heading: str
-    role: str
-
-
-@dataclass(frozen=True, slots=True)
-class RawSection:
-    """What a reader hands to `Paper.build`.
-
-    `text` has one paragraph a line, or is a sequence of (paragraph, page). `level` is the depth of the heading,
-    where the format gives it.
-    """
-
-    heading: str
-    text: str | Sequence[tuple[str, int | None]]
-    level: int | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -73,6 +37,7 @@ class Paper:
     doi: str | None = None
     arxiv_id: str | None = None
     warnings: tuple[str, ...] = ()
+    references: tuple[Reference, ...] = ()
 
     @property
     def abstract(self) -> str:
@@ -93,6 +58,9 @@ class Paper:
                 text=each.text,
                 paragraph=each.paragraph,
                 page=each.page,
+                cites=each.cites,
+                citations=each.citations,
+                label=each.label,
                 index=index,
                 part=number,
                 heading=part.heading,
@@ -113,11 +81,13 @@ class Paper:
         title: str = "",
         abstract: str | Sequence[tuple[str, int | None]] = "",
         sections: Iterable[RawSection] = (),
+        references: Iterable[Reference] = (),
         **details: Any,
     ) -> Self:
         """Clean raw text, split it and give the sections their roles. `details` are the other fields.
 
-        Reference lists and boilerplate are dropped. Without a `paper_id` the paper gets a hash of its text.
+        Boilerplate is dropped. Without `references`, they are taken from a section that is headed so. Without a
+        `paper_id` the paper gets a hash of its text. A label such as "Methods:" in the abstract becomes `label`.
         """
         raw = list(sections)
         texts = [abstract, *(section.text for section in raw)]
@@ -129,15 +99,18 @@ class Paper:
         parents = {
             heading for heading, depth, below in zip(headings, depths, depths[1:], strict=False) if below > depth
         }
-        summary = _sentences(" ".join(abstract.split()) if isinstance(abstract, str) else abstract)
+        lists = (section.text for section, role in zip(raw, roles, strict=True) if role == "references")
+        entries = list(references) or listed_references(line for text in lists for line, _ in lines_of(text))
+        splitter = Splitter(tuple(map(completed, entries)), texts)
+        summary = splitter.abstract(" ".join(abstract.split()) if isinstance(abstract, str) else abstract)
         had_abstract = bool(summary)
         body = []
         for heading, role, section in zip(headings, roles, raw, strict=True):
             if role == "abstract" and not had_abstract:
-                summary += _sentences(section.text)
+                summary += splitter.abstract(section.text, heading if is_abstract_label(heading) else "")
             elif role not in ("references", "boilerplate"):
                 role = "other" if role == "abstract" else role
-                body.append(Section(heading=heading, role=role, sentences=_sentences(section.text)))
+                body.append(Section(heading=heading, role=role, sentences=splitter.sentences(section.text)))
         if summary:
             opening = _without_repeats(body[:2], summary)
             repeated = sum(len(old.sentences) - len(new.sentences) for old, new in zip(body, opening, strict=False))
@@ -148,6 +121,7 @@ class Paper:
             paper_id=paper_id,
             title=clean(title, citations=False),
             abstract_sentences=summary,
+            references=splitter.references,
             sections=tuple(section for section in body if section.sentences or section.heading in parents),
             **{**details, "authors": tuple(filter(None, map(normalize, details.get("authors", ()))))},
         )
@@ -179,11 +153,12 @@ class Paper:
         """The row that `toolkit read --format jsonl` prints. `from_dict` restores all of it."""
         row: dict[str, Any] = {"paper_id": self.paper_id, "title": self.title, "abstract": self.abstract}
         row["sections"] = [
-            {"heading": section.heading, "role": section.role, **_columns(section.sentences)}
+            {"heading": section.heading, "role": section.role, **to_columns(section.sentences)}
             for section in self.sections
         ]
-        row["abstract_parts"] = _columns(self.abstract_sentences)
+        row["abstract_parts"] = to_columns(self.abstract_sentences)
         row.update({name: value for name in _DETAILS if (value := getattr(self, name))})
+        row["references"] = [reference.to_dict() for reference in self.references]
         row.update(authors=list(self.authors), warnings=list(self.warnings))
         return {**row, "format": "toolkit-paper", "version": 1}
 
@@ -195,48 +170,19 @@ class Paper:
         return cls(
             paper_id=str(row["paper_id"]),
             title=normalize(row.get("title") or ""),
-            abstract_sentences=_from_columns(abstract),
+            abstract_sentences=from_columns(abstract),
             sections=tuple(
                 Section(
                     heading=normalize(each.get("heading") or ""),
                     role=each.get("role") or "other",
-                    sentences=_from_columns(each),
+                    sentences=from_columns(each),
                 )
                 for each in row["sections"]
             ),
             warnings=tuple(row.get("warnings", ())),
+            references=tuple(Reference(**each) for each in row.get("references", ()) if isinstance(each, Mapping)),
             **{**details, "authors": tuple(row.get("authors", ()))},
         )
-
-
-def _sentences(text: str | Sequence[tuple[str, int | None]]) -> tuple[Sentence, ...]:
-    lines = [(line, None) for line in text.splitlines()] if isinstance(text, str) else text
-    return tuple(
-        Sentence(text=sentence, paragraph=number, page=page)
-        for number, paragraph in enumerate(prose_sentences(lines))
-        for sentence, page in paragraph
-    )
-
-
-def _columns(sentences: Sequence[Sentence]) -> dict[str, Any]:
-    columns: dict[str, Any] = {
-        "sentences": [sentence.text for sentence in sentences],
-        "paragraphs": [sentence.paragraph for sentence in sentences],
-    }
-    if any(sentence.page for sentence in sentences):
-        columns["pages"] = [sentence.page for sentence in sentences]
-    return columns
-
-
-def _from_columns(columns: Mapping[str, Any]) -> tuple[Sentence, ...]:
-    texts = columns["sentences"]
-    if isinstance(texts, str):
-        raise TypeError("'sentences' must be a list")
-    paragraphs, pages = columns.get("paragraphs") or [0] * len(texts), columns.get("pages") or [None] * len(texts)
-    return tuple(
-        Sentence(text=normalize(text), paragraph=paragraph, page=page)
-        for text, paragraph, page in zip(texts, paragraphs, pages, strict=True)
-    )
 
 
 def _without_repeats(sections: Sequence[Section], abstract: Sequence[Sentence]) -> list[Section]:

@@ -2,6 +2,7 @@
 
 import re
 
+from .._text.math import UNREADABLE
 from .paper import Paper
 
 # These make up about a third of English prose, and under a tenth of any other language's.
@@ -18,6 +19,10 @@ def reading_warnings(paper: Paper) -> tuple[str, ...]:
     warnings = []
     if len(sample) > 200 and sum(word in _COMMON for word in words) < 0.06 * max(len(words), 1):
         warnings.append("The text does not look like English, which is all that the models know.")
-    if sample.count("\ufffd") > len(sample) / 200:
+    if sample.count(UNREADABLE) > len(sample) / 200:
         warnings.append("Many characters could not be decoded.")
+    elif damaged := sum(UNREADABLE in sentence.text for sentence in paper.sentences):
+        warnings.append(
+            f"A symbol or formula could not be read, and is marked {UNREADABLE}, in {damaged} of its sentences."
+        )
     return tuple(warnings)

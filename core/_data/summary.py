@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from .._base.files import check_format
 from .extract import Extract
-from .paper import PlacedSentence
+from .section import PlacedSentence
 
 
 @dataclass(frozen=True, kw_only=True)

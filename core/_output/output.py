@@ -123,6 +123,7 @@ def write_papers(papers: Iterable[Paper], out: TextIO) -> None:
         for part in (*paper.parts[: bool(paper.abstract)], *paper.sections):
             page.line()
             page.line(f"{part.heading} [{part.role}]".strip(), style="heading")
-            for _, paragraph in itertools.groupby(part.sentences, key=lambda sentence: sentence.paragraph):
-                page.line(" ".join(sentence.text for sentence in paragraph), indent="  ")
+            for (_, label), group in itertools.groupby(part.sentences, key=lambda each: (each.paragraph, each.label)):
+                text = " ".join(sentence.text for sentence in group)
+                page.line(f"{label}: {text}" if label else text, indent="  ")
         out.flush()

@@ -3,8 +3,11 @@
 import bisect
 import re
 from collections.abc import Iterable, Iterator
+from typing import NamedTuple
 
 from .cleaning import clean
+from .linking import cited_by_sentence
+from .markers import without_anchors
 from .sentences import ends_sentence, sentence_spans
 
 Line = tuple[str, int | None]  # text and page
@@ -17,11 +20,12 @@ _CAPTION = re.compile(
 )
 _FOOTNOTE = re.compile(
     r"Footnote[ †*]|[∗†‡§¶⋆]|\*(?=[A-Z][a-z]+ (?:[Aa]uthor|[Cc]ontribution))|\d ?(?:https?://|www\.)"
-    r"|(?:Corresponding author|Equal contribution|Key ?words? ?[:—-]|Index Terms|Copyright |©)"
+    r"|(?:Corresponding author|Equal contribution|Key ?words? ?[:—-]|Index Terms|©)"
+    r"|Copyright(?::| ©| \([cC]\)| \d{4}| held| is held| by)"
     r"|\d\d(?:st|nd|rd|th) Conference on|Preprint\. Under review"
 )
 _NUMBERED_NOTE = re.compile(r"\d{1,2} ?[A-Z][a-z]")
-_BULLET = re.compile(r"(?:[*•·◦▪●–+-] ){1,2}|[•·◦▪●]|\(?(?:\d{1,2}|[ivx]{1,4})[.)] (?=[A-Z*_])")
+_BULLET = re.compile(r"(?:[*•·◦▪●] |[–+-] (?!\d)){1,2}|[•·◦▪●]|\(?(?:\d{1,2}|[ivx]{1,4})[.)] (?=[A-Z*_])")
 _RUN_IN_HEAD = re.compile(
     r"\*\*[^*]{2,90}(?:[.:]\*\*|\*\*[.:]) ?(?=[A-Z])"
     r"|[A-Z][^.,:;!?]{2,70}[a-z)s]\.(?=[A-Z](?:[a-z]+,? | [a-z]|[A-Z]+ [a-z]))"
@@ -31,13 +35,31 @@ _REFERENCE_END = re.compile(r"\b(?:19|20)\d\d[a-z]?\)?\.?$|\d[-–]\d+\.?$|https
 _WORD = re.compile(r"[^\W\d_]{2,}")
 
 
+_HEAD_NOUN = re.compile(
+    r"(?:[a-z]{3,}(?:[ts]ion|ment|ing|ity|ness|ic|[ae]nce|ure|sis|ogy)s?|details|setup|works?|stud(?:y|ies)|models?|data"
+    r"|datasets?|baselines?|methods?|tasks?|design|results|search|size|cost|choice|case|sketch|idea|overview|loss)\."
+)
+
+
+class _Piece(NamedTuple):
+    """A line of a paragraph, cleaned and as it came."""
+
+    text: str
+    page: int | None
+    raw: str
+
+
 def is_caption(text: str) -> bool:
     """Whether a line opens the caption of a figure, table or algorithm."""
     return bool(_CAPTION.match(text))
 
 
 def _is_table_row(text: str) -> bool:
-    return text.startswith("|") or (text.count(" & ") >= 2 and not ends_sentence(text)) or text.endswith("\\\\")
+    return (
+        text.startswith("|")
+        or (text.count(" & ") >= 2 and not re.search(r"[.!?]\W*$|\d{4}\)", text))
+        or text.endswith("\\\\")
+    )
 
 
 def _is_wordy(text: str) -> bool:
@@ -47,7 +69,7 @@ def _is_wordy(text: str) -> bool:
 def _text_lines(lines: Iterable[Line]) -> Iterator[Line]:
     closing = ""
     for text, page in lines:
-        text = text.strip()
+        marked, text = text.strip(), without_anchors(text).strip()
         if opening := _BLOCK_START.match(text):
             closing = closing or f"\\end{{{opening[1]}"
         if closing:
@@ -57,28 +79,28 @@ def _text_lines(lines: Iterable[Line]) -> Iterator[Line]:
                 continue
         reference = _REFERENCE.match(text) and _REFERENCE_END.search(text[-120:])
         if not (_is_table_row(text) or is_caption(text) or _FOOTNOTE.match(text) or reference):
-            yield _DISPLAY_MATH.sub(" ", text), page
+            yield _DISPLAY_MATH.sub(" ", marked), page
 
 
-def _paragraphs(lines: Iterable[Line]) -> Iterator[list[Line]]:
+def _paragraphs(lines: Iterable[Line], references: int) -> Iterator[list[_Piece]]:
     """Group lines so that a sentence cut by a page break or a float is whole again."""
-    paragraph: list[Line] = []
+    paragraph: list[_Piece] = []
     for raw, page in _text_lines(lines):
         bullet = _BULLET.match(raw)
         raw = raw[bullet.end() :] if bullet else raw
         head = _RUN_IN_HEAD.match(raw)
-        text = clean(raw[head.end() :] if head else raw)
+        text = clean(raw[head.end() :] if head else raw, references=references)
         if not text or not _is_wordy(text):
             continue
         is_open = bool(paragraph) and not ends_sentence(paragraph[-1][0])
         if is_open and _NUMBERED_NOTE.match(text) and page is None:
             continue
-        if is_open and not bullet and not head and _goes_on(paragraph[-1], (text, page)):
-            paragraph.append((text, page))
+        if is_open and not bullet and not head and _goes_on(paragraph[-1][:2], (text, page)):
+            paragraph.append(_Piece(text, page, raw))
             continue
         if paragraph:
             yield paragraph
-        paragraph = [(text, page)]
+        paragraph = [_Piece(text, page, raw)]
     if paragraph:
         yield paragraph
 
@@ -92,21 +114,21 @@ def _is_head(first: str, second: str) -> bool:
     """Whether a paragraph opens with a heading of its own, such as "Implementation Details."."""
     words = first.split()
     titled = len(words) <= 8 and all(not word[0].islower() or word in ("and", "of", "for", "on") for word in words)
-    return len(second.split()) >= 8 and (titled or (len(words) == 2 and words[0] not in ("It", "We", "This", "They")))
+    return len(second.split()) >= 8 and (titled or (len(words) == 2 and bool(_HEAD_NOUN.fullmatch(words[1]))))
 
 
-def prose_sentences(lines: Iterable[Line]) -> Iterator[list[Line]]:
-    """The paragraphs of a section, each as its sentences with the page on which they start."""
-    for paragraph in _paragraphs(lines):
-        text = " ".join(part for part, _ in paragraph)
+def prose_sentences(lines: Iterable[Line], references: int) -> Iterator[list[tuple[str, int | None, tuple[str, ...]]]]:
+    """The paragraphs of a section, each as its sentences with the page on which they start and the ids they cite."""
+    for paragraph in _paragraphs(lines, references):
+        text = " ".join(piece.text for piece in paragraph)
         if len(text) < 40 and len(text.split()) < 5 and not ends_sentence(text):
             continue  # a label from inside a figure
         starts = [0]
-        for part, _ in paragraph:
-            starts.append(starts[-1] + len(part) + 1)
-        sentences = [
-            (text[start:end], paragraph[bisect.bisect(starts, start) - 1][1])
-            for start, end in sentence_spans(text)
-            if _WORD.search(text, start, end)
-        ]
-        yield sentences[1:] if len(sentences) > 1 and _is_head(sentences[0][0], sentences[1][0]) else sentences
+        for piece in paragraph:
+            starts.append(starts[-1] + len(piece.text) + 1)
+        spans = [(start, end) for start, end in sentence_spans(text) if _WORD.search(text, start, end)]
+        texts = [text[start:end] for start, end in spans]
+        pages = [paragraph[bisect.bisect(starts, start) - 1].page for start, _ in spans]
+        cited = cited_by_sentence(" ".join(piece.raw for piece in paragraph), texts)
+        sentences = list(zip(texts, pages, cited, strict=True))
+        yield sentences[1:] if len(texts) > 1 and _is_head(texts[0], texts[1]) else sentences

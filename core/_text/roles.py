@@ -13,12 +13,13 @@ _PATTERNS = [
         ("references", r"^(references?( and notes| cited)?|bibliography|literature cited|works cited)$"),
         (
             "boilerplate",
-            r"^(acknowledge?(ments?)?\b|funding( (information|statement|sources?))?$|financial (support|disclosure)"
-            r"|(author|authors['’]?|author['’]s) (contributions?|information|details)|credit author|grant information"
-            r"|(competing|conflicts? of|declarations? of( competing)?) interests?|disclosures?$|declarations?$"
-            r"|(data|code|software)( and \w+)? availability|availability of (data|supporting)|consent$|open access$"
-            r"|(\w+ )?(paper )?checklist$|key ?words$|abbreviations$|footnotes$|(table of )?contents$"
-            r"|list of (figures|tables)$|open peer review|publisher['’]s note)",
+            r"^(?:(?:acknowledge?(ments?)?|funding( (information|statement|sources?))?|financial (support|disclosures?)"
+            r"|(credit )?(authors?['’]?|author['’]s|authorship) (contributions?|information|details)|grant information"
+            r"|(competing( financial)?|conflicts? of|declarations? of( competing| conflicting)?) interests?"
+            r"|disclosures?( of funding)?|declarations?|(data|code|software)( and \w+)? availability|consent|open access"
+            r"|availability of (supporting )?data( and materials?)?|(\w+ )?paper checklist|(reproducibility )?checklist"
+            r"|key ?words|(list of )?abbreviations|footnotes|(table of )?contents|list of (figures|tables)"
+            r"|open peer review|publisher['’]s note)( statements?| disclosures?)?(?: (?:and|&) |, |$)){1,3}$",
         ),
         ("appendix", r"^([a-h] )?(appendi(x|ces)|supplementa(ry|l)|supporting information)"),
         ("introduction", r"\bintroduction\b|^motivation$|^((our|main|summary of) )*contributions?$"),
@@ -34,6 +35,13 @@ _PATTERNS = [
         ),
     ]
 ]
+
+
+_BODY = ("introduction", "background", "method", "results")
+
+
+def _thanks(heading: str) -> bool:
+    return "acknowledg" in heading.lower()
 
 
 def heading_role(heading: str) -> str:
@@ -65,6 +73,12 @@ def outline_depths(outline: Sequence[tuple[str, int | None]]) -> list[int]:
     return depths
 
 
+def _results_follow(outline: Sequence[tuple[str, int | None]], index: int) -> bool:
+    """Whether the paper itself goes on after this heading, and so the heading is not of its back matter."""
+    names = (re.sub(r"^[\d. ]+", "", heading.lower()) for heading, _ in outline[index + 1 :])
+    return any(name in ("results", "discussion", "conclusion", "conclusions") for name in names)
+
+
 def assign_roles(outline: Sequence[tuple[str, int | None]]) -> list[str]:
     """A role for each (heading, level). A subsection takes its parent's; after the references, all is appendix."""
     roles: list[str] = []
@@ -83,6 +97,8 @@ def assign_roles(outline: Sequence[tuple[str, int | None]]) -> list[str]:
         while parents and parents[-1][0] >= depth:
             parents.pop()
         parent = parents[-1][1] if parents else "other"
+        if role in ("references", "boilerplate") and 1 < depth < 9 and parent in _BODY and not _thanks(heading):
+            role = parent  # such as "Consent" among the methods
         if checklist and role != "appendix" and not re.match(r"[A-H][. ]", heading):
             role = "boilerplate"  # the questions of a checklist are headings of their own
         elif role not in ("references", "boilerplate"):
@@ -94,7 +110,9 @@ def assign_roles(outline: Sequence[tuple[str, int | None]]) -> list[str]:
             # Some journals print their methods after the references.
             if after_body and role not in ("references", "boilerplate") and heading.lower() != "methods":
                 role = "appendix"
-        checklist = checklist or (role == "boilerplate" and "checklist" in heading.lower())
+        checklist = checklist or (
+            role == "boilerplate" and "checklist" in heading.lower() and not _results_follow(outline, len(roles))
+        )
         after_body = after_body or (role == "references" and len(roles) > 1)
         if role != "abstract" or depth < 9:
             parents.append((depth, role))

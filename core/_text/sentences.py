@@ -5,7 +5,7 @@ import re
 import sentencex
 
 _ALWAYS_CONTINUES = re.compile(
-    r"(?:^|[\s(\[])(?:e\.g|i\.e|cf|vs|viz|w\.r\.t|a\.k\.a|s\.t|Dr|Prof|Figs?|Eqn?s?)\.$", re.I
+    r"(?:^|[\s(\[])(?:e\.g|i\.e|cf|vs|viz|w\.r\.t|a\.k\.a|s\.t|Dr|Prof|Figs?|Eqn?s?|cvs?|ssp|subsp|var|pv|syn)\.$", re.I
 )
 _ABBREVIATION = re.compile(
     r"(?:^|[\s(\[])(?:al|eqs?|eqns?|figs?|tabs?|secs?|sect|refs?|resp|app|appx|alg|algo|thm|def|prop|lem|cor|ch"
@@ -34,6 +34,8 @@ def _continues(previous: str, following: str) -> bool:
         return True
     if not _ENDING.search(tail):
         return True
+    if re.match(r"\([a-z]|[a-z]+ [a-z]", following) and re.search(r"\b[A-Z][a-z]{0,7}\.$", tail):
+        return True  # a shortened name, such as a species' author
     if _INITIAL.search(tail):
         return not (_OPENER.match(following) or (_LABEL.search(tail) and _NEW_SENTENCE.match(following)))
     return bool(_ABBREVIATION.search(tail)) and not _NEW_SENTENCE.match(following)

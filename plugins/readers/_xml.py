@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 from lxml import etree
 
-from toolkit.core import InputError, Source
+from toolkit.core import InputError, Source, cite
 
 Element: TypeAlias = etree._Element
 
@@ -52,13 +52,23 @@ def text_of(element: Element | None, replace: Callable[[Element], str | None] = 
     return "" if element is None else "".join(pieces(element)).strip()
 
 
-def citation(element: Element) -> str | None:
-    """A numbered citation in the square brackets that cleaning looks for, however it was printed. Else None."""
-    numbers = re.fullmatch(r"[\[(]?(\d{1,3}(?: ?[,–−-] ?\d{1,3})*)[\]),]?", text_of(element))
-    return f"[{numbers[1].replace('−', '-')}]" if numbers else None
+def citation(element: Element, ids: list[str]) -> str:
+    """A link to references: a marker if it is numbers, however they were printed, and else its words."""
+    printed = text_of(element)
+    numbers = re.fullmatch(r"([\[(]?)(\d{1,3}(?: ?[,–−-] ?\d{1,3})*)[,.]?([\])]?),?", printed)
+    if not numbers:
+        return cite(ids, printed)
+    if len(ids) == 1 and (span := re.fullmatch(r"(\d+) ?[–−-] ?(\d+)", numbers[2])) and ids[0].endswith(span[1]):
+        ids = [ids[0].removesuffix(span[1]) + str(each) for each in range(int(span[1]), int(span[2]) + 1)]
+    return numbers[1] + cite(ids) + numbers[3]
 
 
-def tidy_citations(text: str) -> str:
-    """Take off the brackets that were printed around `citation`s, and those left open by them."""
-    run = r"(?:\[[\d,– -]{1,60}\][,;–− -]{0,3}){1,60}"
-    return re.sub(rf"[\[(] ?({run})[\])]", r"\1", text)
+def spaced_text(element: Element | None) -> str:
+    """The text of an element whose children may stand side by side with nothing between, as in a reference."""
+
+    def spaced(child: Element) -> str | None:
+        if child.tag == "label":
+            return ""
+        return None if child.tag in ("italic", "bold", "sub", "sup", "sc") else f" {text_of(child, spaced)} "
+
+    return " ".join(text_of(element, spaced).split())

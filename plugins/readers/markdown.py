@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role
+from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role, superscript
 
 from .._shared.documents.front_matter import Block, assemble
 from .._shared.documents.hyphens import Dehyphenator
@@ -15,8 +15,9 @@ from .._shared.documents.plain_text import parse_text
 
 _FRONT_MATTER = re.compile(r"\A---\n(.{0,5000}?)\n(?:---|\.\.\.)\n", re.S)
 _IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)]{0,100000}\)|\[\^\w{1,20}\](?!:)| ?\[@[^\]]{1,200}\]")
-_LINK = re.compile(r"\[([^\[\]]{1,300})\]\((?:https?:|#|mailto:|\.{0,2}/)[^)\s]{0,500}\)")
-_TAG = re.compile(r"<sup>[\d,–\s-]{1,30}</sup>|</?(?:su[bp]|br|span|em|strong|[iba])(?: [^<>]{0,300})?/?>")
+_RAISED = re.compile(r"<sup>([^<>]{1,40})</sup>")
+_LINK = re.compile(r"(?<!\\)\[((?:[^\[\]\\]|\\.){1,300})\]\((?:https?:|#|mailto:|\.{0,2}/)[^)\s]{0,500}\)")
+_TAG = re.compile(r"</?(?:su[bp]|br|span|em|strong|[iba])(?: [^<>]{0,300})?/?>")
 _NOT_PROSE = re.compile(r"<(?:table|tr|td|img|div|figure|!--)|\[\^\w+\]:")
 
 
@@ -35,18 +36,18 @@ class Markdown(Reader):
         text, title = source.text(MAX_TEXT).lstrip("\n"), ""
         blocks = [Block()]
         if front := _FRONT_MATTER.match(text):
-            fields = dict(re.findall(r"^(title|abstract): *[\"']?(\w.*?)[\"']?$", front[1], re.M))
+            fields = _front_matter(front[1])
             text, title = text[front.end() :], fields.get("title", "")
             blocks += [Block("Abstract", None, [(fields["abstract"], None)]), Block()] if "abstract" in fields else []
         hyphens = Dehyphenator(text.split("\n"))
         # Inline rules are off because they would eat the backslashes and underscores of TeX.
         tokens = MarkdownIt("commonmark", {"html": False}).enable("table").disable("inline").parse(text)
         for opening, token in pairwise(tokens):
-            content = html.unescape(_LINK.sub(r"\1", _IMAGE.sub("", hyphens.join(token.content.split("\n")))))
+            content = _plain(hyphens.join(token.content.split("\n")))
             if opening.type == "heading_open":
                 blocks.append(Block(content, int(opening.tag[1])))
             elif opening.type == "paragraph_open" and not _NOT_PROSE.match(content):
-                blocks[-1].paragraphs.append((_TAG.sub("", content).replace("`", ""), None))
+                blocks[-1].paragraphs.append((content.replace("`", ""), None))
         if len(blocks) == 1:
             yield parse_text("\n\n".join(text for text, _ in blocks[0].paragraphs), title=title or None)
             return
@@ -57,6 +58,29 @@ class Markdown(Reader):
                 title += " " + first.paragraphs.pop(0)[0]
             blocks[0].paragraphs += first.paragraphs
         yield assemble(title, blocks)
+
+
+def _front_matter(text: str) -> dict[str, str]:
+    import yaml
+
+    try:
+        fields = yaml.load(text, yaml.BaseLoader)  # every value stays text
+    except yaml.YAMLError:
+        fields = dict(re.findall(r"^(\w+): *(.+)$", text, re.M))  # such as a title with a colon and no quotes
+    items = fields.items() if isinstance(fields, dict) else ()
+    return {key: " ".join(value.split()) for key, value in items if isinstance(value, str)}
+
+
+def _plain(content: str) -> str:
+    content = _LINK.sub(lambda link: re.sub(r"\\([\[\]()])", r"\1", link[1]), _IMAGE.sub("", content))
+    return html.unescape(_TAG.sub("", _RAISED.sub(_raised, content)))
+
+
+def _raised(match: re.Match[str]) -> str:
+    """Numbers after a word or a stop are citations. After a number or a unit, or before an element, they are not."""
+    before, after = match.string[max(match.start() - 12, 0) : match.start()], match.string[match.end() :][:1]
+    cites = re.search(r"(?:[^\W\d]{4}|[.,;:)]|\b[A-Z]{2,3})$", before) and not after.isupper()
+    return f"[{match[1]}]" if cites and re.fullmatch(r"\d[\d,–\s-]*", match[1]) else superscript(match[1])
 
 
 def _is_title(blocks: list[Block]) -> bool:

@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from toolkit.core import Failure, InputError, Paper, Reader, Source
+from toolkit.core import Failure, InputError, Paper, Reader, Reference, Source
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -41,6 +41,18 @@ def record_id(record: Mapping[str, Any]) -> str:
 def year_of(value: object) -> int | None:
     found = re.search(r"(?<!\d)(?:1[6-9]|20)\d\d(?!\d)", str(value))
     return int(found[0]) if found else None
+
+
+def reference_of(key: str, entry: Record) -> Reference:
+    """From a parsed entry with `authors` (their names), `title`, `venue` and `year`."""
+    parts = [", ".join(entry.get("authors") or []), entry.get("title"), entry.get("venue"), entry.get("year")]
+    return Reference(
+        id=key,
+        text=entry.get("raw_text") or " ".join(f"{str(part).rstrip('.')}." for part in parts if part),
+        title=entry.get("title") or None,
+        year=year_of(entry.get("year")),
+        doi=next(iter((entry.get("other_ids") or {}).get("DOI") or []), None),
+    )
 
 
 class RecordReader(Reader):

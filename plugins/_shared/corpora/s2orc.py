@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from toolkit.core import Paper, RawSection
+from toolkit.core import Paper, RawSection, Reference, cite
 
-from .records import Record, record_id, year_of
+from .records import Record, record_id, reference_of, year_of
 
-_NUMERIC_CITATION = re.compile(r"[\[(]?\d{1,3}(?: ?[,–-] ?\d{1,3})*[\]),]?")
+_NUMERIC_CITATION = re.compile(r"([\[(]?)\d{1,3}(?: ?[,–-] ?\d{1,3})*([\]),]?)")
 _DETAILS = ("title", "abstract", "authors", "year", "doi", "arxiv_id", "mag_field_of_study")
 
 
@@ -31,22 +31,31 @@ def metadata_beside(parses: Path) -> Path | None:
     return next((place for place in places if name != parses.name and place.is_file()), None)
 
 
-def marked_text(text: str, citations: Iterable[tuple[int, int]]) -> str:
-    """Put the numbered citations among these spans in square brackets, which tell cleaning that they are markers."""
+def marked_text(text: str, citations: Iterable[tuple[int, int, str | None]]) -> str:
+    """Mark these spans, each with the id of its reference. One that is only numbers is a marker, and will be removed."""
     pieces, done = [], 0
-    for start, end in citations:
-        marker = text[start:end]
-        bracketed = "[" in text[max(start - 30, 0) : start + 1].rpartition("]")[2]
-        balanced = marker.count("(") == marker.count(")")
-        if start >= done and _NUMERIC_CITATION.fullmatch(marker) and not bracketed and balanced:
-            pieces += [text[done:start], f"[{marker.strip('(),]')}]"]
+    for start, end, reference in citations:
+        if start >= done:
+            printed, ids = text[start:end], [reference] if reference else []
+            numbers = _NUMERIC_CITATION.fullmatch(printed)
+            pieces += [text[done:start], numbers[1] + cite(ids) + numbers[2] if numbers else cite(ids, printed)]
             done = end
     return "".join(pieces) + text[done:]
 
 
 def _text(paragraph: Record) -> str:
-    spans = [(int(span["start"]), int(span["end"])) for span in paragraph.get("cite_spans") or []]
+    spans = [(int(span["start"]), int(span["end"]), span.get("ref_id")) for span in paragraph.get("cite_spans") or []]
     return marked_text(paragraph.get("text") or "", spans)
+
+
+def _names(authors: list[Record] | None) -> list[str]:
+    names = ([each.get("first"), *(each.get("middle") or []), each.get("last")] for each in authors or [])
+    return [" ".join(filter(None, name)) for name in names]
+
+
+def _references(parse: Record) -> list[Reference]:
+    entries = (parse.get("bib_entries") or {}).items()
+    return [reference_of(key, {**entry, "authors": _names(entry.get("authors"))}) for key, entry in entries]
 
 
 def s2orc_paper(record: Record, metadata: Record | None = None) -> Paper:
@@ -54,16 +63,14 @@ def s2orc_paper(record: Record, metadata: Record | None = None) -> Paper:
     parse = parse_of(record)
     abstract = metadata.get("abstract") or parse.get("abstract") or ""
     groups = itertools.groupby(parse.get("body_text") or [], key=lambda paragraph: paragraph.get("section") or "")
-    names = [
-        [each.get("first"), *(each.get("middle") or []), each.get("last")] for each in metadata.get("authors") or []
-    ]
     return Paper.build(
         paper_id=record_id(record),
         title=metadata.get("title") or "",
         abstract=abstract if isinstance(abstract, str) else [(_text(each), None) for each in abstract],
         sections=[RawSection(heading, [(_text(each), None) for each in group]) for heading, group in groups],
         field=next(iter(metadata.get("mag_field_of_study") or []), None),
-        authors=[" ".join(filter(None, name)) for name in names],
+        references=_references(parse),
+        authors=_names(metadata.get("authors")),
         year=year_of(metadata.get("year")),
         doi=metadata.get("doi"),
         arxiv_id=metadata.get("arxiv_id"),

@@ -5,7 +5,7 @@ from typing import Any
 
 from toolkit.core import Paper, RawSection
 
-from .records import Record, record_id, year_of
+from .records import Record, record_id, reference_of, year_of
 
 
 def parsed_paper(fields: Record, paper_id: str) -> Paper:
@@ -16,6 +16,11 @@ def parsed_paper(fields: Record, paper_id: str) -> Paper:
         abstract=fields.get("abstractText") or "",
         sections=[
             RawSection(each.get("heading") or "", each.get("text") or "") for each in fields.get("sections") or []
+        ],
+        references=[
+            reference_of(str(place), {**entry, "authors": entry.get("author")})
+            for place, entry in enumerate(fields.get("references") or [], 1)
+            if isinstance(entry, dict)
         ],
         authors=[author.get("name") or "" if isinstance(author, dict) else author for author in authors],
         year=year_of(fields.get("year")),

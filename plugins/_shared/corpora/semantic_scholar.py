@@ -1,8 +1,9 @@
 """The Semantic Scholar API's `s2orc` and `s2orc_v2`: one text, with annotations that give offsets into it."""
 
 import json
+from collections.abc import Iterator
 
-from toolkit.core import Paper, RawSection
+from toolkit.core import Paper, RawSection, Reference
 
 from .records import Record, record_id
 from .s2orc import marked_text
@@ -22,6 +23,25 @@ def spans(annotations: Record, name: str) -> list[Record]:
     found = annotations.get(name) or []
     spans = json.loads(found) if isinstance(found, str) else found
     return sorted(({**s, "start": int(s["start"]), "end": int(s["end"])} for s in spans), key=lambda s: s["start"])
+
+
+def attributes(span: Record) -> Record:
+    return span.get("attributes") or {}
+
+
+def _references(record: Record) -> Iterator[Reference]:
+    """`s2orc` has them in the paper's text, and `s2orc_v2` in a text of their own."""
+    apart = record.get("bibliography") or {}
+    places = [
+        (*annotated_text(record), "bibentry"),
+        (apart.get("text") or "", apart.get("annotations") or {}, "bib_entry"),
+    ]
+    for text, annotations, name in places:
+        for place, span in enumerate(spans(annotations, name), 1):
+            details = attributes(span)
+            yield Reference(
+                id=str(details.get("id", place)), text=text[span["start"] : span["end"]], doi=details.get("doi")
+            )
 
 
 def citation_spans(annotations: Record) -> list[Record]:
@@ -44,10 +64,14 @@ def annotated_paper(record: Record, details: Record | None = None) -> Paper:
     for start, (span, is_header) in sorted(events.items()):
         piece = text[start : span["end"]]
         if is_header:
-            number = (span.get("attributes") or {}).get("n") or ""
+            number = attributes(span).get("n") or ""
             sections.append((piece if piece.startswith(number) else f"{number} {piece}", []))
         else:
-            inside = [(c["start"] - start, c["end"] - start) for c in citations if start <= c["start"] < span["end"]]
+            inside = [
+                (c["start"] - start, c["end"] - start, attributes(c).get("ref_id"))
+                for c in citations
+                if start <= c["start"] < span["end"]
+            ]
             sections[-1][1].append((marked_text(piece, inside), None))
     ids = {key.lower(): value for key, value in (record.get("externalids") or {}).items()}
     return Paper.build(
@@ -55,6 +79,7 @@ def annotated_paper(record: Record, details: Record | None = None) -> Paper:
         title=details.get("title") or record.get("title") or next(iter(texts("title")), ""),
         abstract=details.get("abstract") or " ".join(texts("abstract")),
         sections=[RawSection(*section) for section in sections] if events else [RawSection("", text)],
+        references=_references(record),
         authors=[each for each in record.get("authors") or [] if isinstance(each, str)],
         doi=ids.get("doi"),
         arxiv_id=ids.get("arxiv"),

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-from toolkit.core import Paper, RawSection, ends_sentence, heading_role
+from toolkit.core import Paper, RawSection, ends_sentence, heading_role, is_abstract_label
 
 INLINE_ABSTRACT = re.compile(r"[*_]{0,2}(?:Abstract|ABSTRACT)[*_]{0,2}(?: ?[.:—–-]+[*_]{0,2} ?| (?=[A-Z]))")
 DOI = re.compile(r"\b10\.\d{4,9}/[^\s\"<>]{1,100}[^\s\"<>.,;)]")
@@ -43,9 +43,20 @@ def _mark_inline_abstract(blocks: list[Block]) -> None:
                 return
 
 
+def _mark_opening_summary(blocks: list[Block]) -> None:
+    """Some journals head the abstract "Summary". Elsewhere in a paper, that is a conclusion."""
+    for number, block in enumerate(blocks[:-1]):
+        if block.heading.lower().strip(" .:") == "summary":
+            blocks[number] = replace(block, heading="Abstract")
+        if heading_role(block.heading) != "other" or _words(block.paragraphs) > _LONGEST_ABSTRACT:
+            return
+
+
 def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
     """`blocks[0]` is what stands between the title and the first heading. Names and addresses there are dropped."""
-    _mark_inline_abstract(blocks)
+    if not any(heading_role(block.heading) == "abstract" for block in blocks[:12]):
+        _mark_inline_abstract(blocks)
+        _mark_opening_summary(blocks)
     roles = [heading_role(block.heading) for block in blocks]
     marked = "abstract" in roles[:12]
     start = roles.index("abstract") if marked else 1
@@ -60,7 +71,8 @@ def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
         while body and not _words(first.paragraphs) and heading_role(body[0].heading) != "introduction":
             if _words(abstract) + _words(body[0].paragraphs) > _LONGEST_ABSTRACT:
                 break
-            abstract = abstract + body[0].paragraphs
+            label = [(f"{body[0].heading.strip(' .:')}:", None)] if is_abstract_label(body[0].heading) else []
+            abstract = [*abstract, *label, *body[0].paragraphs]
             if heading_role(body.pop(0).heading) == "conclusion":
                 break
         if _words(abstract) > _LONGEST_ABSTRACT or not body:  # the body follows with no heading

@@ -19,6 +19,15 @@ _INLINE_HEADING = re.compile(
 )
 
 
+def _without_line_numbers(lines: list[str]) -> list[str]:
+    """A manuscript's lines are numbered if most start with the number after that of the line before."""
+    found = [re.match(r"\d{1,5}(?:\s+|$)", line) for line in lines]
+    numbers = [int(number[0]) for number in found if number]
+    if sum(b == a + 1 for a, b in pairwise(numbers)) < max(8, 0.7 * sum(map(bool, lines))):
+        return lines
+    return [line[number.end() :] if number else line for line, number in zip(lines, found, strict=True)]
+
+
 def _wrap_width(lines: list[str]) -> int | None:
     """The width at which the text is hard-wrapped, or None if each line is a paragraph."""
     lengths = sorted(len(line) for line in lines if line)
@@ -77,7 +86,7 @@ def _split_inline_headings(text: str) -> Iterator[tuple[bool, str]]:
 def parse_text(text: str, *, title: str | None = None, abstract: str = "", **details: Any) -> Paper:
     """With `title` None, the first line is the title if it looks like one."""
     items: list[tuple[bool, str]] = []
-    for item in _items([line.strip() for line in text.strip().split("\n")]):
+    for item in _items(_without_line_numbers([line.strip() for line in text.strip().split("\n")])):
         tokenized = item[1].count(" . ") > 0.5 * item[1].count(". ") > 0.5
         items += _split_inline_headings(item[1]) if tokenized else [item]
     if title is None:
@@ -97,7 +106,8 @@ def _title(line: str) -> str:
     if label := re.match(r"title ?: ?", line, re.I):
         return line[label.end() :]
     words = len(line.split())
-    section = _NUMBERED.match(line) or INLINE_ABSTRACT.match(line) or (words <= 2 and heading_role(line) != "other")
+    labelled = INLINE_ABSTRACT.match(line) and not re.match(r"Abstract \w", line)
+    section = _NUMBERED.match(line) or labelled or (words <= 2 and heading_role(line) != "other")
     return "" if words > 35 or line.endswith(".") or section else line
 
 

@@ -25,7 +25,7 @@ from .shards import Pass, find_shards, shard_key
 log = logging.getLogger("toolkit")
 
 _WORK = ".unfinished"
-_WORK_VERSION = 1  # raise it when the facts change, as they do with the text cleaning; older work is then redone
+_WORK_VERSION = 2  # raise it when the facts change, as they do with the text cleaning; older work is then redone
 
 
 class S2orc(Builder):

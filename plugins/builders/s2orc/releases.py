@@ -9,7 +9,14 @@ from toolkit.core import Paper, clean, split_sentences
 
 from ..._shared.corpora.records import Record, record_id
 from ..._shared.corpora.s2orc import parse_of, s2orc_paper
-from ..._shared.corpora.semantic_scholar import annotated_paper, annotated_text, citation_spans, is_annotated, spans
+from ..._shared.corpora.semantic_scholar import (
+    annotated_paper,
+    annotated_text,
+    attributes,
+    citation_spans,
+    is_annotated,
+    spans,
+)
 
 Mentions = dict[str, list[str]]  # the other paper's id -> the sentences
 _Paragraph = tuple[str, list[tuple[int, object]]]  # its text, and each citation's offset and cited paper, if known
@@ -59,15 +66,11 @@ def _annotated(record: Record) -> Iterator[_Paragraph]:
     entries = spans(annotations, "bibentry") + spans(
         (record.get("bibliography") or {}).get("annotations") or {}, "bib_entry"
     )
-    links = {each["id"]: each.get("matched_paper_id") for each in map(_attributes, entries) if "id" in each}
+    links = {each["id"]: each.get("matched_paper_id") for each in map(attributes, entries) if "id" in each}
     citations = [
-        (span["start"], _attributes(span).get("matched_paper_id") or links.get(_attributes(span).get("ref_id")))
+        (span["start"], attributes(span).get("matched_paper_id") or links.get(attributes(span).get("ref_id")))
         for span in citation_spans(annotations)
     ]
     for paragraph in spans(annotations, "paragraph"):
         start, end = paragraph["start"], paragraph["end"]
         yield text[start:end], [(offset - start, cited) for offset, cited in citations if start <= offset < end]
-
-
-def _attributes(span: Record) -> Record:
-    return span.get("attributes") or {}
