@@ -27,7 +27,7 @@ from .core._evaluation.study_sheets import write_sheets
 from .core._evaluation.submission import write_submission
 from .core._models import storage as _storage
 from .core._output import output as _output
-from .core._pipeline.perspectives import MOST_PERSPECTIVES
+from .core._pipeline.stages import MOST_PERSPECTIVES
 from .core._plugin.registry import split_settings, stage_options
 
 log = logging.getLogger("toolkit")
@@ -200,12 +200,12 @@ def run(
         cache=not no_cache,
         engine=_engine(engine, address, workers),
     )
-    tally, views, angles = Tally(), view or (), perspectives or 0
+    tally, views, count = Tally(), view or (), perspectives or 0
     as_lines = format in (None, "jsonl") and query is None
     if shard_size or (engine == "ray" and as_lines and output and not output.suffix and str(output) != "-"):
         if not (output and as_lines):
             raise core.ConfigError("shards need --output FOLDER. They are JSON Lines, in order, so without --query.")
-        run_into_shards(loaded, papers, output, size=shard_size or 1000, views=views, perspectives=angles, tally=tally)
+        run_into_shards(loaded, papers, output, size=shard_size or 1000, views=views, perspectives=count, tally=tally)
         raise typer.Exit(tally.exit_code)
     with destination(output, paths or ()) as out:
         chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
@@ -215,7 +215,7 @@ def run(
             out,
             format=chosen,
             views=views,
-            perspectives=angles,
+            perspectives=count,
             query=query,
             evidence=evidence,
             tally=tally,
@@ -565,7 +565,7 @@ def fetch(
         registry=registry_file,
         runtime=runtime,
     )
-    loaded._load()
+    loaded._stages([*loaded.views, *loaded.generators])
     print(f"Set TOOLKIT_MODELS={output.resolve()} to use them." if output.is_dir() else "This pipeline needs no model.")
 
 

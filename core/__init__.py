@@ -13,7 +13,7 @@ from ._data.paper import MAX_TEXT, Paper
 from ._data.reference import Reference
 from ._data.section import PlacedSentence, RawSection, Section, Sentence
 from ._data.source import Source
-from ._data.summary import Candidate, Draft, Evidence, Passage, Summary
+from ._data.summary import Candidate, CitedWork, Draft, Evidence, Passage, Summary
 from ._evaluation.comparing import compare
 from ._evaluation.scoring import Scores, score
 from ._models.checkpoint import Checkpoint
@@ -71,6 +71,7 @@ __all__ = [
     "Cache",
     "Candidate",
     "Checkpoint",
+    "CitedWork",
     "ConfigError",
     "Dataset",
     "Draft",

@@ -1,6 +1,7 @@
 """The built-in plugins. They register through the same hook as any outside package."""
 
-import tomllib
+import functools
+import json
 from pathlib import Path
 
 from toolkit.core import PluginSpec, hookimpl
@@ -10,6 +11,7 @@ _BUILT_IN = {
     "extractor": [
         ("gat", "gat:Gat", "Graph-attention ranker over the whole paper, with a score for each view"),
         ("classifier", "classifier:Classifier", "Hayashi et al.'s contribution-sentence classifier"),
+        ("roles", "roles:Roles", "What each sentence is for: background, earlier work, aim, method, result and so on"),
         ("sections", "sections:Sections", "The sentences of chosen sections, such as abstract and introduction"),
         ("gats", "gats:Gats", "Akkasi's graph-attention ranker, with a graph for each discourse facet"),
         ("lead", "lead:Lead", "The first sentences of the body"),
@@ -30,6 +32,17 @@ _BUILT_IN = {
     "refiner": [
         ("guard", "guard:Guard", "Replace sentences that the paper does not back"),
         ("evidence", "evidence:EvidenceFinder", "Link each sentence to its sources in the paper"),
+        ("whole-sentences", "mending:WholeSentences", "Drop an unfinished last sentence"),
+        ("no-repeats", "mending:NoRepeats", "Drop sentences that say again what an earlier one said"),
+        ("third-person", "mending:ThirdPerson", "Rewrite 'we' as 'the authors'"),
+        ("impersonal", "mending:Impersonal", "Keep the authors' own work out of a view"),
+        ("apart", "mending:Apart", "Leave each of the paper's sentences to one view"),
+        ("quote", "mending:Quote", "Give the paper's own words where the model wrote nothing fit"),
+        (
+            "perspectives",
+            "perspectives:Perspectives",
+            "Steer further summaries to the method, the results or the problem",
+        ),
     ],
     "objective": [
         ("cross-entropy", "cross_entropy:CrossEntropy", "Likelihood of the reference"),
@@ -39,6 +52,7 @@ _BUILT_IN = {
         ("rouge", "rouge:Rouge", "ROUGE F1 and recall, by MuP's official rule"),
         ("bertscore", "bertscore:BertScore", "Token similarity in a BERT's embeddings"),
         ("faithfulness", "faithfulness:Faithfulness", "Share of sentences that the paper entails, by an NLI model"),
+        ("parts", "parts:Parts", "Whether the contribution holds the finding, and the context only background"),
         ("purity", "purity:Purity", "Each view's match with its own reference, less that with the other's"),
         ("disentanglement", "disentanglement:Disentanglement", "How little the two views overlap"),
         ("perspectives", "perspectives:Perspectives", "Each reference against the closest of several summaries"),
@@ -63,11 +77,13 @@ _BUILT_IN = {
         ("examples", "examples:Examples", "Examples from any builder"),
         ("jsonl", "jsonl:Jsonl", "Any JSON Lines of texts and summaries, with mapped columns"),
         ("contribution-lines", "contribution_lines:ContributionLines", "Papers with their contributing lines marked"),
+        ("roles", "roles:Roles", "Sentences with roles: CSAbstruct, ACLSum, limitation sentences or built examples"),
         ("labels", "labels:Labels", "Sentences labelled as contribution or context"),
     ],
     "builder": [
         ("s2orc", "s2orc:S2orc", "Contribution and context examples, with citing sentences, from S2ORC's shards"),
         ("mup", "mup:Mup", "A data set like MuP's, from OpenReview's reviews and their papers"),
+        ("jats", "jats:Jats", "Contribution and context examples from JATS articles of any field"),
         ("abstracts", "abstracts:Abstracts", "Add contribution and context references to any data set with abstracts"),
     ],
 }
@@ -75,11 +91,17 @@ _BUILT_IN = {
 
 @hookimpl
 def toolkit_plugins() -> list[PluginSpec]:
-    options = tomllib.loads(Path(__file__).with_name("options.toml").read_text(encoding="utf-8"))
     return [
         PluginSpec(
-            kind, name, f"{__name__}.{kind}s.{target}", description, options=tuple(options[kind].get(name, "").split())
+            kind, name, f"{__name__}.{kind}s.{target}", description, options=_option_names().get(f"{kind} {name}")
         )
         for kind, entries in _BUILT_IN.items()
         for name, target, description in entries
     ]
+
+
+@functools.cache
+def _option_names() -> dict[str, tuple[str, ...]]:
+    """Listing the options would otherwise import every plugin, and torch with them. `make generated` writes the file."""
+    listed = json.loads(Path(__file__).with_name("options.json").read_bytes())
+    return {plugin: tuple(names.split()) for plugin, names in listed.items()}

@@ -11,14 +11,22 @@ from typing import Any
 
 log = logging.getLogger("toolkit")
 
+_TABLE = "entries (key TEXT PRIMARY KEY, value BLOB)"
+
 
 def cache_key(*parts: Any) -> str:
     """A stable hash of JSON-like values."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=str).encode()).hexdigest()[:32]
 
 
+def is_cache(path: Path) -> bool:
+    """Whether a `Cache` wrote this file."""
+    with path.open("rb") as file:
+        return _TABLE.encode() in file.read(2**13)
+
+
 class Cache:
-    """SQLite makes each write atomic. A cache that cannot be used costs time, never a result."""
+    """Bytes by key, in SQLite, which makes each write atomic. One that cannot be used costs time, never a result."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -40,7 +48,7 @@ class Cache:
     def _connection(self) -> Iterator[sqlite3.Connection]:
         self._path.parent.mkdir(parents=True, exist_ok=True)
         with contextlib.closing(sqlite3.connect(self._path, timeout=60)) as connection, connection:
-            connection.execute("CREATE TABLE IF NOT EXISTS entries (key TEXT PRIMARY KEY, value BLOB)")
+            connection.execute(f"CREATE TABLE IF NOT EXISTS {_TABLE}")
             yield connection
 
     @contextlib.contextmanager

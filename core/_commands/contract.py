@@ -17,9 +17,9 @@ from .._data.section import RawSection
 from .._data.source import Source
 from .._data.summary import Candidate, Draft
 from .._evaluation.scoring import measure
+from .._pipeline.calling import call, load_plugin
 from .._pipeline.datasets import load_examples
 from .._pipeline.reading import EXAMPLE_PAPER, paper_from_text
-from .._pipeline.stages import call, load_plugin
 from .._plugin.interfaces import (
     KINDS,
     BuildReport,

@@ -84,9 +84,8 @@ def run_into_shards(
     perspectives: int,
     tally: Tally,
 ) -> None:
-    plugins = {plugin.name: plugin.signature().split("|")[1:] for plugin in pipeline._plugins}
-    settings = {name: dict(part.partition(":")[::2] for part in parts) for name, parts in plugins.items()}
-    shards = Shards(folder, {"stages": list(settings), **settings, "views": list(views), "perspectives": perspectives})
+    plugins = {plugin.name: plugin._settings() for plugin in pipeline._plugins(views or pipeline.views)}
+    shards = Shards(folder, plugins, {"stages": list(plugins), "views": list(views), "perspectives": perspectives})
     results = pipeline.summarize(shards.pending(papers, tally), views=views, perspectives=perspectives)
     with contextlib.redirect_stdout(sys.stderr):
         shards.write(tally.successes(results), size)

@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
@@ -19,12 +19,15 @@ from .section import PlacedSentence, RawSection, Section, Sentence, from_columns
 from .splitting import Splitter, lines_of
 
 MAX_TEXT = 16 * 2**20  # characters; a long thesis has one million
+# Reading takes plugins, which this layer cannot know. The pipeline layer puts its function here.
+text_readers: list[Callable[[str], "Paper"]] = []
+
 _DETAILS = ("source", "field", "authors", "year", "doi", "arxiv_id")
 
 
 @dataclass(frozen=True, kw_only=True)
 class Paper:
-    """Make one with `read`, `Paper.from_text` or `Paper.build`."""
+    """A paper, cleaned and split into sentences. Make one with `read`, `Paper.from_text` or `Paper.build`."""
 
     paper_id: str
     title: str = ""
@@ -130,9 +133,7 @@ class Paper:
     @classmethod
     def from_text(cls, text: str, *, paper_id: str | None = None, title: str | None = None) -> "Paper":
         """Read one paper from plain text or Markdown. Raises `InputError` if it holds no prose."""
-        from .._pipeline.reading import paper_from_text
-
-        paper = paper_from_text(text)
+        paper = text_readers[0](text)
         return replace(paper, paper_id=paper_id or paper.paper_id, title=title or paper.title)
 
     def without_abstract(self) -> Self:

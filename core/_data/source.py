@@ -13,7 +13,7 @@ from typing import IO, Any
 from .._base.errors import Failure, InputError
 from .._text.cleaning import COLOUR_CODES
 from .csv import find_header, table_rows
-from .encoding import STRAY_BYTES, detect_encoding
+from .encoding import detect_encoding
 
 MAX_BYTES = 256 * 2**20  # of a document, unpacked
 MAX_LINE = 64 * 2**20  # of one record in a corpus, which may itself be of any size
@@ -65,10 +65,15 @@ class Source:
         return head
 
     @cached_property
+    def _encoding(self) -> str:
+        whole_characters = self.head if len(self.head) < _HEAD else self.head.rstrip(bytes(range(128, 256)))
+        return detect_encoding(whole_characters or self.head)
+
+    @cached_property
     def head_text(self) -> str:
         """`head` as text without leading space; empty for a binary file."""
         try:
-            return _plain(self.head.decode(detect_encoding(self.head), STRAY_BYTES)).lstrip()
+            return _plain(self.head.decode(self._encoding, "replace")).lstrip()
         except InputError:
             return ""
 
@@ -85,14 +90,14 @@ class Source:
 
     def text(self, limit: int | None = None) -> str:
         """All the text, with "\\n" for every line end."""
-        text = self.data(limit).decode(detect_encoding(self.head), STRAY_BYTES)
+        text = self.data(limit).decode(self._encoding, "replace")
         return _plain(text)
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, streamed."""
-        encoding = detect_encoding(self.head)
+        encoding = self._encoding
         with self.open() as stream:
-            text = io.TextIOWrapper(stream, encoding, STRAY_BYTES)
+            text = io.TextIOWrapper(stream, encoding, "replace")
             while line := text.readline(MAX_LINE + 1):
                 if len(line) > MAX_LINE:
                     raise InputError(f"a line is longer than the limit of {MAX_LINE >> 20} MB.")

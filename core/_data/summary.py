@@ -41,21 +41,35 @@ class Candidate:
     evidence: tuple[Evidence, ...] = ()
 
 
+@dataclass(frozen=True, kw_only=True)
+class CitedWork:
+    """An entry of the reference list, and the sentence that cites it."""
+
+    reference: str
+    sentence: str
+
+
 @dataclass(frozen=True)
 class Draft:
-    """The candidates for each view of one paper, best first. `tokens` counts a model's "prompt" and "reply" tokens."""
+    """The candidates for each view of one paper, best first. `tokens` counts a model's "prompt" and "reply" tokens.
+
+    The pipeline fills in `mended`, with the refiners that changed a text.
+    """
 
     extract: Extract
     candidates: Mapping[str, Sequence[Candidate]]
     warnings: tuple[str, ...] = ()
     tokens: Mapping[str, int] = field(default_factory=dict)
+    mended: tuple[str, ...] = ()
+    prior_work: tuple[CitedWork, ...] | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class Summary:
     """The result for one paper. `relevance` and `passage` come from a query.
 
-    `seconds` is the paper's share of the time that its batch took, without loading models.
+    `seconds` is the paper's share of the time that its batch took, without loading models. `mended` names the
+    refiners that changed a text. `prior_work` comes with the view `prior-work`, most important first.
     """
 
     paper_id: str
@@ -71,6 +85,13 @@ class Summary:
     relevance: float | None = None
     passage: Passage | None = None
     seconds: float | None = field(default=None, compare=False)
+    mended: tuple[str, ...] = ()
+    prior_work: tuple[CitedWork, ...] | None = None
+    headings: Mapping[str, str] = field(default_factory=dict, compare=False)
+
+    def heading(self, view: str) -> str:
+        """What to print above a view."""
+        return self.headings.get(view, view.capitalize())
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""
@@ -85,7 +106,9 @@ class Summary:
             "summaries": dict(self.summaries),
             "evidence": {view: _evidence_rows(items) for view, items in self.evidence.items()},
             **(perspectives if self.perspectives else {}),
+            **({} if self.prior_work is None else {"prior_work": list(map(asdict, self.prior_work))}),
             "warnings": list(self.warnings),
+            **({"mended": list(self.mended)} if self.mended else {}),
             **({"tokens": dict(self.tokens)} if self.tokens else {}),
             **(match if self.relevance is not None else {}),
             "source": self.source,
@@ -106,6 +129,8 @@ class Summary:
             perspective_evidence=tuple(map(_evidence, row.get("perspective_evidence", ()))),
             tokens=row.get("tokens", {}),
             warnings=tuple(row["warnings"]),
+            mended=tuple(row.get("mended", ())),
+            prior_work=tuple(CitedWork(**each) for each in row["prior_work"]) if "prior_work" in row else None,
             relevance=row.get("relevance"),
             passage=Passage(**row["passage"]) if row.get("passage") else None,
             source=row.get("source"),

@@ -23,23 +23,12 @@ from .._plugin.registry import Registry, resolve_recipe
 from .._plugin.trainable import Trainable
 from .._text.overlap import Overlap
 from .predictions import read_predictions
-from .scoring import PathLike, Scores, Task
+from .scoring import PathLike, Task
+from .system import System
 
 log = logging.getLogger("toolkit")
 
 ORACLE = "oracle"
-
-
-@dataclass(frozen=True, kw_only=True)
-class System:
-    name: str
-    kind: str  # pipeline, predictions or upper bound
-    summaries: Sequence[Summary]
-    scores: Scores
-    failures: Sequence[Failure] = ()
-    settings: Mapping[str, Any] = field(default_factory=dict)
-    signature: str | None = None
-    recipe: tuple[str, str] | None = None  # the name and a hash of all about its training but the seed
 
 
 @dataclass
@@ -111,7 +100,9 @@ def compare(
             plans[name].options[option] = value
         if not (target or takers):
             shared[key] = value
-    extra = [metric for recipe in recipes.values() for metric in recipe.metrics] + ["perspectives"] * bool(perspectives)
+    extra = [metric for recipe in recipes.values() for metric in recipe.metrics]
+    if perspectives:
+        extra += registry.used_for("perspective_metrics")
     chosen = metrics or [*registry.plugin_class("dataset", dataset).metrics, *extra]
     task = Task(
         dataset,

@@ -1,11 +1,14 @@
 """Read predictions from a file, and line them up with a data set's examples."""
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from .._base.errors import Failure, InputError
 from .._data.example import Example
+from .._data.paper import Paper
 from .._data.source import Source
 from .._data.summary import Summary
 
@@ -37,6 +40,7 @@ def read_predictions(path: Path) -> list[Summary]:
         summaries.append(
             Summary(
                 paper_id=str(row["paper_id"]).strip(),
+                title=str(row.get("title") or ""),
                 summaries={view: text or "" for view, text in texts.items()},
                 perspectives=tuple(perspectives),
                 saw_abstract=row.get("saw_abstract"),
@@ -50,10 +54,38 @@ def some(ids: Iterable[str]) -> str:
     return ", ".join(f"'{each}'" for each in ids[:8]) + (f" and {len(ids) - 8} more" if len(ids) > 8 else "")
 
 
+def without_hash(paper_id: str) -> str:
+    """An id that was made of a file's name and a hash of its text, less the hash, which changes as reading improves."""
+    return re.sub(r"(^|-)[0-9a-f]{8}(?:-\d+)?$", r"\1#", paper_id)
+
+
+def _renamed(summaries: Sequence[Summary], examples: Sequence[Example], spare: Collection[str]) -> list[Summary]:
+    """Summaries whose ids differ from their papers' by such a hash get those ids, if the name or the title tells."""
+    given = {summary.paper_id for summary in summaries}
+    open_papers: dict[str, list[Paper]] = {}
+    for example in examples:
+        if example.paper.paper_id not in given:
+            open_papers.setdefault(without_hash(example.paper.paper_id), []).append(example.paper)
+    known = {*spare, *(example.paper.paper_id for example in examples)}
+    renamed = []
+    for summary in summaries:
+        name = without_hash(summary.paper_id)
+        rivals = open_papers.get(name, []) if summary.paper_id not in known and name != summary.paper_id else []
+        if len(rivals) > 1 or name == "#":
+            rivals = [paper for paper in rivals if paper.title and _letters(paper.title) == _letters(summary.title)]
+        renamed.append(replace(summary, paper_id=rivals[0].paper_id) if len(rivals) == 1 else summary)
+    return renamed
+
+
+def _letters(title: str) -> str:
+    return re.sub("[^a-z]", "", title.lower())
+
+
 def line_up(
     name: str, summaries: Sequence[Summary], examples: Sequence[Example], spare: Collection[str]
 ) -> list[Summary]:
     """One summary for each example, in their order. `spare` are the data set's other ids, which a limit left out."""
+    summaries = _renamed(summaries, examples, spare)
     counts = Counter(summary.paper_id for summary in summaries)
     wanted = dict.fromkeys(example.paper.paper_id for example in examples)
     problems = {

@@ -11,7 +11,7 @@ from .._base.files import atomic_text
 from .._data.example import Example
 from .._output.pages import render_page
 from . import tables as _tables
-from .comparing import System
+from .system import System
 
 _MOST_PAPERS = 1000  # in the page; more would make a browser crawl
 

@@ -10,9 +10,9 @@ import numpy as np
 
 from ... import __version__
 from .._base.errors import ConfigError
-from .comparing import System
 from .scoring import Task, weighted_means
 from .statistics import RESAMPLES, bootstrap_means, holm, interval, permutation_p_values
+from .system import System
 
 
 def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str, Any]:
@@ -76,7 +76,8 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
             },
             "failures": [failure.to_dict() for failure in system.failures],
             "empty_summaries": system.scores.empty_summaries,
-            "notes": list(system.scores.notes),
+            "notes": [*system.scores.notes, *(f"mended by {n}: {c} papers" for n, c in _mended(system).items())],
+            "mended": _mended(system),
             "settings": system.settings,
             "signature": system.signature,
             "tokens": dict(sum((Counter(each.tokens) for each in system.summaries), Counter())),
@@ -100,6 +101,11 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         "tests": tests,
         "seeds": _over_seeds(systems, names),
     }
+
+
+def _mended(system: System) -> dict[str, int]:
+    """For each refiner, in how many papers it changed a text."""
+    return dict(Counter(name for summary in system.summaries for name in summary.mended))
 
 
 def _over_seeds(systems: Sequence[System], names: Sequence[str]) -> list[dict[str, Any]]:

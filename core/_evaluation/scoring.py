@@ -16,8 +16,8 @@ from .._base.errors import Failure, InputError, PluginError, ToolkitError, descr
 from .._data.example import Example
 from .._data.summary import Summary
 from .._models.runtime import Runtime
+from .._pipeline.calling import load_plugin
 from .._pipeline.datasets import load_examples
-from .._pipeline.stages import load_plugin
 from .._plugin.interfaces import Measures, Metric, Prediction, Request
 from .._plugin.registry import Registry, split_settings, stage_options
 from .predictions import line_up, read_predictions, some

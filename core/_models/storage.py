@@ -1,19 +1,14 @@
 """What the toolkit keeps on disk: the cache, and folders of models for use offline."""
 
+import glob
 import shutil
 import uuid
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from .._base.cache import is_cache
 from .runtime import CONVERTED, Runtime, stored_model
-
-_CACHE_PARTS = {
-    "summaries": "summaries-*.sqlite*",
-    "scores": "scores-*.sqlite*",
-    "embeddings": "embeddings-*.sqlite*",
-    "converted models": f"{CONVERTED}/*",
-}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,18 +43,25 @@ def _copy(source: Path, target: Path) -> None:
         shutil.rmtree(partial, ignore_errors=True)
 
 
+def _cache_parts(cache: Path) -> dict[str, list[Path]]:
+    """Other files are no part of it, since a user may have named a folder that has some."""
+    parts = {"converted models": list(cache.glob(f"{CONVERTED}/*"))}
+    for path in filter(is_cache, sorted(cache.glob("*.sqlite"))):
+        parts.setdefault(path.stem.rstrip("-0123456789"), []).extend(cache.glob(f"{glob.escape(path.name)}*"))
+    return parts
+
+
 def cache_sizes(cache: Path) -> dict[str, int]:
     """In bytes, by part."""
 
     def size(path: Path) -> int:
         return sum(file.stat().st_size for file in (path, *path.rglob("*")) if file.is_file())
 
-    return {name: sum(map(size, cache.glob(pattern))) for name, pattern in _CACHE_PARTS.items()}
+    return {name: sum(map(size, paths)) for name, paths in _cache_parts(cache).items()}
 
 
 def clear_cache(cache: Path) -> None:
-    """Other files stay, since a user may have named a folder that has some."""
-    for path in [path for pattern in _CACHE_PARTS.values() for path in cache.glob(pattern)]:
+    for path in [path for paths in _cache_parts(cache).values() for path in paths]:
         if path.is_dir():
             shutil.rmtree(path)
         else:

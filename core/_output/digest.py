@@ -13,7 +13,7 @@ from .._base.escaping import cell, latex
 from .._data.paper import Paper
 from .._data.summary import Summary
 from .._text.terms import content_terms
-from .output import place, view_title
+from .output import place
 
 _MOST_FULL_TEXTS = 300  # beyond this the page would be too large to open quickly
 
@@ -34,7 +34,8 @@ class Duplicates:
                 continue
             keys = list(filter(None, [item.digest(), item.doi, item.arxiv_id, re.sub(r"\W", "", item.title.lower())]))
             group = next((by_key[key] for key in keys if key in by_key and _alike(by_key[key][0], item)), [])
-            groups += [group] * (not group)
+            if not group:
+                groups.append(group)
             group.append(item)
             by_key.update(dict.fromkeys(keys, group))
         for group in groups:
@@ -101,6 +102,5 @@ def digest_page(
         query=query,
         full_texts=len(rows) <= _MOST_FULL_TEXTS,
         csv_header=_csv_row(["paper_id", "title", "authors", "year", "doi", "arxiv_id", *views, "source"]),
-        view_title=view_title,
         place=place,
     )

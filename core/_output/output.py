@@ -4,7 +4,6 @@ import csv
 import itertools
 import json
 import os
-import re
 import shutil
 import textwrap
 from collections.abc import Iterable
@@ -13,15 +12,6 @@ from typing import Any, TextIO
 from .._base.escaping import cell, markdown, terminal
 from .._data.paper import Paper
 from .._data.summary import Passage, Summary
-from .._pipeline.perspectives import focus_of
-
-_VIEW_TITLES = {"contribution": "Contribution: what is new", "context": "Context: what it builds on"}
-
-
-def view_title(view: str) -> str:
-    if numbered := re.fullmatch(r"perspective ([2-9]|10)", view):
-        return f"{view.capitalize()}: {focus_of(int(numbered[1]) - 1)}"
-    return _VIEW_TITLES.get(view, view.capitalize())
 
 
 def place(passage: Passage) -> str:
@@ -66,7 +56,7 @@ def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> 
             page.line(_match(summary))
         for view, text in summary.summaries.items():
             page.line()
-            page.line(view_title(view), style="heading")
+            page.line(summary.heading(view), style="heading")
             if not (evidence and summary.evidence.get(view)):
                 page.line(text, indent="  ")
                 continue
@@ -83,7 +73,7 @@ def write_markdown(summaries: Iterable[Summary], out: TextIO, *, evidence: bool)
         out.write(f"{markdown(summary.paper_id)}\n\n" if summary.title else "")
         out.write(f"{markdown(_match(summary))}\n\n" if summary.relevance is not None else "")
         for view, text in summary.summaries.items():
-            out.write(f"### {markdown(view_title(view))}\n\n")
+            out.write(f"### {markdown(summary.heading(view))}\n\n")
             if not (evidence and summary.evidence.get(view)):
                 out.write(f"{markdown(text)}\n\n")
                 continue

@@ -9,7 +9,7 @@ from .._base.errors import InputError
 from .._models.runtime import Runtime
 from .._plugin.interfaces import BuildReport, BuildRequest
 from .._plugin.registry import Registry, split_settings, stage_options
-from .stages import load_plugin
+from .calling import load_plugin
 
 
 def build(

@@ -6,7 +6,7 @@ import os
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any, Self
 
@@ -21,15 +21,18 @@ from .._plugin.assembly import Assembly
 from .._plugin.interfaces import Extractor, Generator, Refiner
 from .._plugin.plugin import Plugin
 from .._plugin.registry import Registry, resolve_recipe, split_settings
-from .perspectives import MOST_PERSPECTIVES
+from .calling import failure, load_plugin
 from .ray import Ray, map_on_ray
-from .stages import Stages, failure, load_plugin
+from .stages import MOST_PERSPECTIVES, Stages, Writer
 
 log = logging.getLogger("toolkit")
 
 
 class Pipeline:
-    """Use `Pipeline.load` for plugins by name, or the constructor for plugin objects."""
+    """An extractor, a generator and refiners. `Pipeline.load` takes them by name, and the constructor as objects.
+
+    `generators` gives views a generator of their own.
+    """
 
     def __init__(
         self,
@@ -40,15 +43,22 @@ class Pipeline:
         views: Sequence[str] = ("contribution", "context"),
         name: str = "custom",
         cache: bool = False,
+        generators: Mapping[str, Generator] | None = None,
     ) -> None:
         self.extractor, self.generator, self.refiners, self.name = extractor, generator, tuple(refiners), name
-        offered = generator.views
-        self.views = tuple(views if offered is None else [view for view in views if view in offered] or offered)
+        self.generators = dict(generators or {})
+        offered = self._offered
+        self.views = tuple(views if offered is None else [v for v in views if v in offered] or generator.views or ())
+        self._writer = Writer.of(generator, self.refiners)
+        self._writers = {view: Writer.of(own, self.refiners) for view, own in self.generators.items()}
+        self._headings = {view: each.heading for view, each in generator.registry.views.items() if each.heading}
         # Taking the fingerprints also finds every model, so that a missing one is reported before any work.
-        self._fingerprint = cache_key(__version__, [plugin.fingerprint() for plugin in self._plugins])
-        self._cache = generator.runtime.cache("summaries-1") if cache else None
+        self._fingerprint = cache_key(
+            __version__, [p.fingerprint() for p in (extractor, generator, *self._writer.refiners)]
+        )
+        self._cache = generator.runtime.cache("summaries-2") if cache else None
         self._lock = threading.Lock()
-        self._loaded = False
+        self._loaded: list[Plugin] = []
         self._remote: tuple[Ray, dict[str, Any]] | None = None  # with the arguments that load it on a worker
 
     @classmethod
@@ -84,9 +94,16 @@ class Pipeline:
             *(("refiner", each) for each in (recipe.refiners if refiners is None else refiners)),
         ]
         labels = [label for stage in stages if isinstance(stage[1], str) for label in stage if label != "refiner"]
+        standing_in = {view: each.generator for view, each in registry.views.items() if each.generator}
+        labels += [*standing_in.values(), *recipe.generators.values()]
         assembly = Assembly(registry, recipe, split_settings(options, labels), runtime, {"pipeline": pipeline, **names})
         plugins = [assembly.trained(stage, each) if isinstance(each, str) else each for stage, each in stages]
-        loaded = cls(plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache)
+        offered = plugins[1].views
+        needed = {view: name for view, name in standing_in.items() if offered is not None and view not in offered}
+        own = {view: assembly.for_view(name) for view, name in (needed | recipe.generators).items()}
+        loaded = cls(
+            plugins[0], plugins[1], plugins[2:], views=recipe.views, name=pipeline, cache=cache, generators=own
+        )
         if engine:
             if not all(isinstance(each, str) for _, each in stages):
                 raise ConfigError("an engine's workers make their own plugins. Name them, in a registry if need be.")
@@ -109,8 +126,8 @@ class Pipeline:
             raise TypeError("summarize takes papers: use read(path) or Paper.from_text(text)")
         chosen = tuple(dict.fromkeys([views] if isinstance(views, str) else views or self.views))
         for view in chosen:
-            if self.generator.views is not None and view not in self.generator.views:
-                raise ConfigError(f"{self.generator.name}: {unknown('view', view, self.generator.views)}")
+            if self._offered is not None and view not in self._offered:
+                raise ConfigError(f"{self.generator.name}: {unknown('view', view, self._offered)}")
         if not 0 <= perspectives <= MOST_PERSPECTIVES:
             raise ConfigError(f"there can be up to {MOST_PERSPECTIVES} perspectives, not {perspectives}.")
         batches = batched([papers] if isinstance(papers, Paper) else papers, self.generator.papers_at_once)
@@ -123,17 +140,28 @@ class Pipeline:
 
     def signature(self) -> str:
         """The plugins with their settings, for a reader who wants to repeat a run."""
-        return " + ".join(plugin.signature() for plugin in self._plugins)
+        return " + ".join(plugin.signature() for plugin in self._plugins(self.views))
 
     @property
-    def _plugins(self) -> list[Plugin]:
-        return [self.extractor, self.generator, *self.refiners]
+    def _offered(self) -> Sequence[str] | None:
+        return None if self.generator.views is None else [*self.generator.views, *self.generators]
+
+    def _plugins(self, views: Sequence[str]) -> list[Plugin]:
+        """Those that the pipeline names, and the generators that these views have of their own."""
+        own = [self.generators[view] for view in views if view in self.generators]
+        return [self.extractor, self.generator, *self.refiners, *own]
+
+    @cached_property
+    def _steering(self) -> Refiner:
+        registry = self.generator.registry
+        return registry.create("refiner", registry.used_for("perspectives")[0], runtime=self.generator.runtime)
 
     def _summarize_batch(
         self, batch: list[Paper | Failure], views: tuple[str, ...], perspectives: int
     ) -> list[Summary | Failure]:
+        own = [self.generators[view].fingerprint() for view in views if view in self.generators]
         keys = {
-            index: cache_key(self._fingerprint, views, perspectives, replace(item, source=None).to_dict())
+            index: cache_key(self._fingerprint, own, views, perspectives, replace(item, source=None).to_dict())
             for index, item in enumerate(batch)
             if isinstance(item, Paper)
         }
@@ -147,25 +175,39 @@ class Pipeline:
                 results[index] = failure(item, "no prose was found in it.")
             elif keys[index] in stored:
                 row = json.loads(stored[keys[index]])
-                results[index] = replace(Summary.from_dict(row), source=item.source, seconds=row["seconds"])
+                results[index] = replace(Summary.from_dict(row), source=item.source, **row["unprinted"])
             else:
                 pending[index] = item
         if pending:
             with self._lock:
-                self._load()
-                stages = Stages(self.extractor, self.generator, self.refiners)
-                run = partial(stages.run, views=views, perspectives=perspectives)
+                run = partial(self._stages(views, perspectives).run, views=views, perspectives=perspectives)
                 results.update(zip(pending, _run_or_split(run, list(pending.values())), strict=True))
         if self._cache:
             done = {keys[index]: each for index in pending if isinstance(each := results[index], Summary)}
-            self._cache.put({k: json.dumps({**s.to_dict(), "seconds": s.seconds}).encode() for k, s in done.items()})
-        return [results[index] for index in range(len(batch))]
+            self._cache.put({key: _stored(summary) for key, summary in done.items()})
+        return [self._headed(results[index]) for index in range(len(batch))]
 
-    def _load(self) -> None:
-        if not self._loaded:
-            for plugin in self._plugins:
+    def _headed(self, result: Summary | Failure) -> Summary | Failure:
+        return (
+            result if isinstance(result, Failure) else replace(result, headings={**self._headings, **result.headings})
+        )
+
+    def _stages(self, views: Sequence[str], perspectives: int = 0) -> Stages:
+        """With the plugins loaded that are needed for these views."""
+        steering = self._steering if perspectives > 1 else None
+        writers = [self._writers.get(view, self._writer) for view in views]
+        if perspectives:
+            writers.append(self._writers.get("summary", self._writer))
+        for plugin in [self.extractor, steering, *(p for each in writers for p in (each.generator, *each.refiners))]:
+            if plugin and not any(plugin is each for each in self._loaded):
                 load_plugin(plugin)
-            self._loaded = True
+                self._loaded.append(plugin)
+        return Stages(self.extractor, self._writer, self._writers, steering)
+
+
+def _stored(summary: Summary) -> bytes:
+    unprinted = {"seconds": summary.seconds, "headings": summary.headings}
+    return json.dumps({**summary.to_dict(), "unprinted": unprinted}).encode()
 
 
 def _start_worker(arguments: Mapping[str, Any], views: Sequence[str], perspectives: int) -> Callable[[Any], Any]:

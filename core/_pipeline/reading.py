@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import IO
 
 from .._base.errors import Failure, InputError, ToolkitError, describe
-from .._data.paper import Paper
+from .._data.paper import Paper, text_readers
 from .._data.quality import reading_warnings
 from .._data.source import MAX_BYTES, Source
 from .._plugin.interfaces import Reader
@@ -36,11 +36,15 @@ def read(*inputs: Input, registry: Registry | None = None) -> Iterator[Paper | F
 
 
 def paper_from_text(text: str) -> Paper:
-    readers = [Registry().create("reader", name) for name in ("markdown", "text")]
+    registry = Registry()
+    readers = [registry.create("reader", name) for name in registry.used_for("text")]
     paper = next(_read_source(Source(text.encode(errors="replace"), "text"), readers, Counter()))
     if isinstance(paper, Failure):
         raise InputError(str(paper))
     return replace(paper, source=None)
+
+
+text_readers.append(paper_from_text)
 
 
 def _missing(path: str | os.PathLike[str]) -> Failure | None:

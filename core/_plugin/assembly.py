@@ -13,7 +13,7 @@ from .trainable import Trainable
 
 @dataclass(frozen=True)
 class Assembly:
-    """`flags` are those of a command that names this pipeline, by their names without dashes."""
+    """Makes the plugins of one recipe. `flags` are those of a command that names it, without their dashes."""
 
     registry: Registry
     recipe: Recipe
@@ -28,6 +28,11 @@ class Assembly:
             learned = getattr(self.registry.plugin_class(stage, name), "learned", ())
             own = {key: value for key, value in own.items() if key not in learned}
         return self.registry.create(stage, name, {**own, **given, **fixed}, runtime=self.runtime)
+
+    def for_view(self, name: str) -> Any:
+        """A view's own generator. It takes only the options that stand under its name."""
+        options = stage_options(name, name, self.recipe.options, self.settings)
+        return self.registry.create("generator", name, options, runtime=self.runtime)
 
     def trained(self, stage: str, name: str) -> Any:
         """The plugin, or an error with the command that trains it."""

@@ -4,6 +4,7 @@ import functools
 import importlib
 import importlib.metadata
 import importlib.util
+import os
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ import pluggy
 from .._base.cache import cache_key
 from .._base.errors import ConfigError, PluginError, describe, unknown
 from .interfaces import KINDS
-from .plugin import Plugin
+from .plugin import LOCAL_MODULE, Plugin
 
 hookimpl = pluggy.HookimplMarker("toolkit")
 
@@ -98,7 +99,9 @@ def _import(module: str) -> object:
     if not module.endswith(".py"):
         return importlib.import_module(module)
     with open(module, "rb") as file:
-        name = f"toolkit_local_{cache_key(module, file.read())}"
+        name = LOCAL_MODULE + cache_key(module, file.read())
+    if (folder := os.path.dirname(os.path.abspath(module))) not in sys.path:
+        sys.path.append(folder)  # last, so that a file beside the plugin cannot stand in for a library
     if name not in sys.modules:
         spec = importlib.util.spec_from_file_location(name, module)
         assert spec and spec.loader

@@ -7,7 +7,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 from .._base.errors import Failure
 from .._data.example import Example
@@ -37,12 +37,18 @@ class Request:
 
 
 class Extractor(Plugin, ABC):
+    """Scores the sentences of a paper."""
+
     @abstractmethod
     def extract(self, papers: Sequence[Paper], request: Request) -> Sequence[Extract | Failure]:
         """Score every sentence for each of `request.views`. A paper may lack an abstract, a title or a body."""
 
 
 class Generator(Plugin, ABC):
+    """Writes the text of each view from an extract. With `may_be_silent`, an empty text is a result, not a failure."""
+
+    may_be_silent: ClassVar[bool] = False
+
     @property
     def views(self) -> Sequence[str] | None:
         """The views that it can write, or None for any."""
@@ -52,6 +58,11 @@ class Generator(Plugin, ABC):
     def needs_scores(self) -> Sequence[str]:
         """Views that its extracts must have scores for, beside the requested ones."""
         return ()
+
+    @property
+    def mending(self) -> Mapping[str, Mapping[str, Any]]:
+        """Refiners, by name and with their options, that a pipeline runs on its text before the pipeline's own."""
+        return {}
 
     @property
     def papers_at_once(self) -> int:
@@ -64,10 +75,20 @@ class Generator(Plugin, ABC):
 
 
 class Refiner(Plugin, ABC):
+    """A step around the generator that checks, mends or annotates its text."""
+
     @property
     def candidates(self) -> int:
         """How many candidates it would like from the generator."""
         return 1
+
+    def prepare(self, extracts: Sequence[Extract], request: Request) -> Sequence[Extract | Failure]:
+        """Change what the generator is given."""
+        return extracts
+
+    def focus(self, number: int) -> str | None:
+        """For the refiner that steers perspectives: what the one after `number` others stresses."""
+        return None
 
     @abstractmethod
     def refine(self, drafts: Sequence[Draft], request: Request) -> Sequence[Draft | Failure]:
@@ -154,7 +175,7 @@ class Measures:
 
 
 class Metric(Plugin, ABC):
-    """`headline` names the values that tables show; by default they show all."""
+    """Measures summaries. `headline` names the values that tables show; by default they show all."""
 
     higher_is_better: ClassVar[bool] = True
     needs_references: ClassVar[bool] = True
@@ -166,7 +187,7 @@ class Metric(Plugin, ABC):
 
 
 class Reader(Plugin, ABC):
-    """`suffixes` are the file endings, such as ".txt", that a folder is expected to hold papers under."""
+    """Reads papers in one format. `suffixes` are the endings, such as ".txt", of a folder's files in it."""
 
     suffixes: ClassVar[tuple[str, ...]] = ()
 
@@ -187,7 +208,7 @@ class Reader(Plugin, ABC):
 
 
 class Dataset(Plugin, ABC):
-    """`metrics` are the ones that score it when none is named."""
+    """Reads examples. `metrics` are the ones that score it when none is named."""
 
     metrics: ClassVar[tuple[str, ...]] = ("rouge",)
 
@@ -198,7 +219,7 @@ class Dataset(Plugin, ABC):
 
 @dataclass(frozen=True, kw_only=True)
 class BuildRequest:
-    """`splits` is a JSON file that lists the paper ids of each split."""
+    """What is asked of a builder. `splits` is a JSON file that lists the paper ids of each split."""
 
     source: Path
     output: Path

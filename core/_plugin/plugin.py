@@ -3,9 +3,11 @@
 import hashlib
 import inspect
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
-from typing import Any, ClassVar
+from types import NoneType, UnionType
+from typing import TYPE_CHECKING, Any, ClassVar, Union, get_args, get_origin
 
 import pydantic
 
@@ -13,11 +15,24 @@ from .._base.cache import cache_key
 from .._base.errors import ConfigError, unknown
 from .._models.runtime import Runtime
 
+if TYPE_CHECKING:
+    from .registry import Registry
+
+LOCAL_MODULE = "toolkit_local_"  # starts the module name of a one-file plugin, which may import the files beside it
+
 
 class Options(pydantic.BaseModel):
     """Base of a plugin's options. Values given as text, as `--set` gives them, are converted to the declared types."""
 
     model_config = pydantic.ConfigDict(extra="forbid", frozen=True, protected_namespaces=(), allow_inf_nan=False)
+
+
+def _kinds(annotation: Any) -> set[Any]:
+    """The types that an option may have, without their parameters: {tuple, NoneType} for `tuple[str, ...] | None`."""
+    origin = get_origin(annotation)
+    if origin in (Union, UnionType):
+        return {kind for each in get_args(annotation) for kind in _kinds(each)}
+    return {origin or annotation}
 
 
 def parse_options(schema: type[Options], values: Mapping[str, Any], owner: str) -> Any:
@@ -29,14 +44,14 @@ def parse_options(schema: type[Options], values: Mapping[str, Any], owner: str) 
     for dotted, value in values.items():
         key, _, entry = dotted.partition(".")
         field = schema.model_fields.get(key)
-        annotation = str(field and field.annotation)
-        if field is None or (entry and not annotation.startswith("dict")):
+        kinds = _kinds(field.annotation) if field else set()
+        if field is None or (entry and not kinds & {dict, Mapping}):
             raise ConfigError(f"{owner}: {unknown('option', dotted, schema.model_fields)}")
         if entry:
             value = {**parsed.get(key, field.get_default(call_default_factory=True)), entry: value}
-        elif isinstance(value, str) and "None" in annotation and value.lower() in ("none", ""):
+        elif isinstance(value, str) and NoneType in kinds and value.lower() in ("none", ""):
             value = None
-        elif isinstance(value, str) and annotation.startswith(("tuple", "list")):
+        elif isinstance(value, str) and kinds & {tuple, list, Sequence} and str not in kinds:
             value = [item.strip() for item in value.split(",") if item.strip()]
         parsed[key] = os.fspath(value) if isinstance(value, os.PathLike) else value
     try:
@@ -49,7 +64,7 @@ def parse_options(schema: type[Options], values: Mapping[str, Any], owner: str) 
 
 
 class Plugin:
-    """Declare options in a nested class `Options`. Keep `__init__` cheap, and load models in `load`."""
+    """The base of every plugin. Declare options in a nested class `Options`, and load models in `load`."""
 
     Options: ClassVar[type[Options]] = Options
     version: ClassVar[str] = "1"
@@ -62,13 +77,22 @@ class Plugin:
         self.runtime = runtime or Runtime()
         self.options = parse_options(self.Options, options or {}, self.name)
 
+    @cached_property
+    def registry(self) -> "Registry":
+        """The registry that made this plugin, by which it makes any others that it needs."""
+        from .registry import Registry
+
+        return Registry()
+
     def load(self) -> None:
         """Load models. It is called once, before the first batch."""
 
     def signature(self) -> str:
         """The settings that a reader needs to reproduce a result."""
-        settings = [f"{key}:{value}" for key, value in self.options.model_dump(mode="json").items()]
-        return "|".join([self.name, *settings, f"version:{self.version}"])
+        return "|".join([self.name, *(f"{key}:{value}" for key, value in self._settings().items())])
+
+    def _settings(self) -> dict[str, Any]:
+        return {**self.options.model_dump(mode="json"), "version": self.version}
 
     def fingerprint(self) -> str:
         """A value that changes whenever the results could, for the cache.
@@ -77,7 +101,9 @@ class Plugin:
         An option declared with `Field(exclude=True)` is left out, here and in the signature.
         """
         try:
-            code = hashlib.sha256(Path(inspect.getfile(type(self))).read_bytes()).hexdigest()
+            file = Path(inspect.getfile(type(self)))
+            sources = sorted(file.parent.glob("*.py")) if type(self).__module__.startswith(LOCAL_MODULE) else [file]
+            code = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
         except (OSError, TypeError):
             code = type(self).__qualname__
         options = self.options.model_dump(mode="json")

@@ -24,6 +24,7 @@ class Recipe(Options):
     """A named pipeline. `options` is keyed as `--set` is: by stage, or by a plugin's name.
 
     A stage that gets another plugin loses the options meant for the old one, unless `keep_options` is set.
+    `generators` gives views a generator of their own, whose options stand under its name.
     `extractor_from` names the pipeline that trains the extractor, and whose options for it apply here too.
     """
 
@@ -33,6 +34,7 @@ class Recipe(Options):
     extractor_from: str | None = None
     extractor: str = ""
     generator: str = ""
+    generators: dict[str, str] = pydantic.Field(default_factory=dict)
     refiners: tuple[str, ...] = ()
     objectives: tuple[str, ...] = ("cross-entropy",)
     metrics: tuple[str, ...] = ()
@@ -45,9 +47,18 @@ class _LocalPlugin(Options):
     description: str = ""
 
 
+class View(Options):
+    """What a registry says of a view. Its `generator` writes it in every pipeline whose own generator cannot."""
+
+    heading: str = ""
+    generator: str | None = None
+
+
 class _File(Options):
     version: int = 1
     defaults: dict[str, Settings] = pydantic.Field(default_factory=dict)
+    uses: dict[str, tuple[str, ...]] = pydantic.Field(default_factory=dict)
+    views: dict[str, View] = pydantic.Field(default_factory=dict)
     plugins: dict[str, dict[str, _LocalPlugin]] = pydantic.Field(default_factory=dict)
     pipelines: dict[str, Recipe] = pydantic.Field(default_factory=dict)
 
@@ -59,10 +70,14 @@ class Registry:
         self.path = None if path is None else Path(path)
         self._defaults: dict[str, Any] = {}
         self._pipelines: dict[str, Any] = {}
+        self._views: dict[str, Any] = {}
+        self._uses: dict[str, tuple[str, ...]] = {}
         local: list[PluginSpec] = []
         for file in filter(None, (PACKAGE / "registry.toml", self.path)):
             content = _load(file)
             self._defaults = merge(self._defaults, content.defaults)
+            self._views = merge(self._views, content.model_dump(exclude_unset=True).get("views", {}))
+            self._uses |= content.uses
             recipes = {name: recipe.model_dump(exclude_unset=True) for name, recipe in content.pipelines.items()}
             for name, recipe in recipes.items():
                 self._pipelines[name] = _overlay(self._pipelines.get(name, {}), recipe)
@@ -84,6 +99,14 @@ class Registry:
         return tuple(self._pipelines)
 
     @property
+    def views(self) -> Mapping[str, View]:
+        return {name: View(**fields) for name, fields in self._views.items()}
+
+    def used_for(self, purpose: str) -> Sequence[str]:
+        """The plugins that the table `uses` names for something that the core needs done."""
+        return self._uses.get(purpose, ())
+
+    @property
     def problems(self) -> Sequence[str]:
         """One message for each installed package whose plugins could not be registered."""
         return self._catalog.problems
@@ -102,7 +125,9 @@ class Registry:
         plugin_class = self.plugin_class(kind, name)
         values = merge(self.defaults(kind, name), options or {})
         try:
-            return plugin_class(values, runtime=runtime, name=name)
+            plugin = plugin_class(values, runtime=runtime, name=name)
+            plugin.registry = self
+            return plugin
         except ToolkitError:
             raise
         except Exception as error:
@@ -188,7 +213,8 @@ def _load(path: Path) -> _File:
         raise ConfigError(f"{path}: {error}") from error
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        known = (Recipe if first["loc"][0] == "pipelines" else _LocalPlugin if first["loc"][1:] else _File).model_fields
+        tables: dict[object, type[Options]] = {"pipelines": Recipe, "views": View, "plugins": _LocalPlugin}
+        known = tables.get(first["loc"][0], _File).model_fields
         cause = f"unknown key. Choose from: {', '.join(known)}" if first["type"] == "extra_forbidden" else first["msg"]
         raise ConfigError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}.") from None
     for kind in (content.defaults.keys() | content.plugins.keys()) - KINDS.keys():

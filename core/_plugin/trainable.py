@@ -1,5 +1,6 @@
 """What an extractor or generator adds to be trained by `train`."""
 
+import logging
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -59,15 +60,17 @@ class TrainableOptions(Options):
 
 
 class Trainable(Plugin, ABC):
-    """Inherit from it beside `Extractor` or `Generator`.
+    """A plugin with weights. Inherit from it beside `Extractor` or `Generator`.
 
     `learned` names the options that a checkpoint brings along. A value that the user sets still wins, except that
     `model` may only be swapped for a folder, since weights trained on one backbone are noise on another.
+    `formerly` has the value that an option had in effect before it existed, for checkpoints from that time.
     `needs_checkpoint` is false if the backbone is of use without training.
     """
 
     Options: ClassVar[type[Options]] = TrainableOptions
     learned: ClassVar[tuple[str, ...]] = ()
+    formerly: ClassVar[Mapping[str, Any]] = {}
     needs_checkpoint: ClassVar[bool] = True
 
     def __init__(
@@ -80,7 +83,13 @@ class Trainable(Plugin, ABC):
         record, given = self._checkpoint.record, dict(options or {})
         if name and record.get("plugin") != name:
             raise ConfigError(f"'{self.options.checkpoint}' is a checkpoint of '{record.get('plugin')}', not '{name}'.")
-        stored = {key: value for key, value in record.get("options", {}).items() if key in self.learned}
+        stored = {
+            key: value for key, value in {**self.formerly, **record.get("options", {})}.items() if key in self.learned
+        }
+        if stored.get("model", "") is None and given.pop("model", None) not in (None, "none"):
+            logging.getLogger("toolkit").warning(
+                "%s: these weights need no model, so that option is ignored.", self.name
+            )
         if "model" in stored and "model" in given and not Path(given["model"]).expanduser().is_dir():
             trained, asked = stored["model"].partition("@")[0], given.pop("model")
             if asked.partition("@")[0] != trained:
@@ -97,8 +106,8 @@ class Trainable(Plugin, ABC):
             raise ModelError(f"'{self.name}' has no trained weights. Train it, then set its option checkpoint.")
         return self._checkpoint
 
-    def signature(self) -> str:
-        return super().signature() + (f"|weights:{self._checkpoint.digest}" if self._checkpoint else "")
+    def _settings(self) -> dict[str, Any]:
+        return super()._settings() | ({"weights": self._checkpoint.digest} if self._checkpoint else {})
 
     def fingerprint(self) -> str:
         if not (self._checkpoint or self.needs_checkpoint):

@@ -13,7 +13,7 @@ from .processes import Processes
 
 
 class Judge:
-    """`sign` is 1 if a higher score is better, else -1."""
+    """Scores the summaries of the validation papers. `sign` is 1 if a higher score is better, else -1."""
 
     def __init__(
         self, stages: Stages, metric: Metric, name: str, examples: Sequence[Example], views: tuple[str, ...]
@@ -35,7 +35,7 @@ class Judge:
         """A paper that fails counts as an empty summary."""
         rows: list[Measures] = []
         blank = dict.fromkeys(self._views, "")
-        for batch in processes.share(list(batched(self._examples, self._stages.generator.papers_at_once))):
+        for batch in processes.share(list(batched(self._examples, self._stages.writer.generator.papers_at_once))):
             results = self._stages.run([example.paper for example in batch], self._views)
             rows += self._measure(batch, [each.summaries if isinstance(each, Summary) else blank for each in results])
         return weighted_means(processes.gather(rows))[self._name]

@@ -16,11 +16,12 @@ from pydantic import Field
 from .._base.batching import batched
 from .._base.errors import ModelError
 from .._base.files import atomic_path
+from .._models.checkpoint import Checkpoint
 from .._plugin.plugin import Options
 from .._plugin.trainable import Trainable, TrainingRequest
 from .judge import Judge
 from .processes import Processes
-from .resuming import STATE_FILE, load_state
+from .resuming import STATE_FILE
 from .training_data import TrainingData
 
 if TYPE_CHECKING:
@@ -50,6 +51,7 @@ class TrainOptions(Options):
     metric: str = Field("rouge", description="the metric that gives that score")
     holdout: float = Field(0.1, gt=0, lt=0.5, description="share of the papers, when no validation data is given")
     limit: int | None = Field(None, gt=0, description="examples to take from each file")
+    start_from: str | None = Field(None, description="a checkpoint to go on from, such as shipped:cc")
     half_weights: bool = Field(False, description="save the weights in float16")
 
 
@@ -67,20 +69,22 @@ def run_loop(
     config: TrainOptions,
     folder: Path,
     *,
-    record: Mapping[str, Any],
+    state: dict[str, Any],
     processes: Processes,
     judge: Judge | None,
 ) -> Outcome:
     """The `judge` picks the best weights, and without one the validation loss does."""
     import torch
 
-    state = load_state(folder / STATE_FILE, record)
     device = plugin.runtime.torch_device()
     dtype = plugin.runtime.fast_dtype() if config.precision == "auto" else getattr(torch, config.precision)
     autocast = functools.partial(torch.autocast, device.type, dtype, enabled=dtype != torch.float32)
     torch.manual_seed(request.seed)
     model = plugin.start_training(request).to(device)
     parameters = {name: parameter for name, parameter in model.named_parameters() if parameter.requires_grad}
+    if config.start_from:
+        misfit = f"train.start_from: '{config.start_from}' was trained with another plugin, model or size."
+        _assign(parameters, Checkpoint.open(config.start_from).tensors(), misfit)
     for parameter in model.parameters():
         if not parameter.requires_grad and parameter.is_floating_point():
             parameter.data = parameter.data.to(dtype)  # autocast would otherwise convert it at every step
@@ -121,7 +125,9 @@ def run_loop(
         return found
 
     if "weights" in state:
-        model.load_state_dict(state.pop("weights"), strict=False)
+        _assign(
+            parameters, state.pop("weights"), f"{folder}: holds an unfinished run of another model. Name a new folder."
+        )
         optimizer.load_state_dict(state.pop("optimizer"))
         log.info("Resuming after step %d.", state["step"])
     log.info("Training '%s' for %d steps over %d items.", plugin.name, steps, len(items))
@@ -165,6 +171,13 @@ def run_loop(
     }
     weights = {name: tensor.half() if config.half_weights else tensor for name, tensor in state["best"].items()}
     return Outcome(weights, summary, state["history"])
+
+
+def _assign(parameters: "Mapping[str, torch.Tensor]", tensors: "Mapping[str, torch.Tensor]", misfit: str) -> None:
+    if {name: each.shape for name, each in tensors.items()} != {name: each.shape for name, each in parameters.items()}:
+        raise ModelError(misfit)
+    for name, parameter in parameters.items():
+        parameter.data.copy_(tensors[name])
 
 
 def _combined(rows: Sequence[dict[str, float]], combine: Callable[[list[float]], float]) -> dict[str, float]:

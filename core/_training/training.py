@@ -9,17 +9,18 @@ from ... import __version__
 from .._base.errors import ConfigError, InputError, unknown
 from .._models.checkpoint import Checkpoint, write_checkpoint
 from .._models.runtime import Runtime
-from .._pipeline.stages import Stages, load_plugin
+from .._pipeline.calling import load_plugin
+from .._pipeline.stages import Stages, Writer
 from .._plugin.assembly import Assembly
 from .._plugin.plugin import parse_options
-from .._plugin.registry import Registry, resolve_recipe, split_settings, stage_options
+from .._plugin.registry import Registry, merge, resolve_recipe, split_settings, stage_options
 from .._plugin.trainable import Trainable, TrainingRequest
 from .._text.cleaning import CLEANING_VERSION
 from .card import write_card
 from .judge import Judge
 from .loop import TrainOptions, run_loop
 from .processes import Processes
-from .resuming import STATE_FILE
+from .resuming import STATE_FILE, Unfinished
 from .training_data import TrainingData
 
 PathLike = str | os.PathLike[str]
@@ -51,6 +52,9 @@ def train(
     recipe = resolve_recipe(registry, pipeline, extractor=extractor, generator=generator, objectives=objectives)
     names = {"extractor": recipe.extractor, "generator": recipe.generator}
     settings = split_settings(options, ["train", "dataset", *names, *names.values(), *recipe.objectives])
+    folder = Path(output)
+    unfinished = Unfinished(folder / STATE_FILE)
+    settings = merge(unfinished.earlier_defaults(), settings)
     config: TrainOptions = parse_options(TrainOptions, stage_options("train", "", recipe.options, settings), "train")
     flags = {"pipeline": pipeline, "extractor": extractor, "generator": generator}
     assembly = Assembly(registry, recipe, settings, runtime, flags)
@@ -58,10 +62,11 @@ def train(
     stage = config.stage or (trainable or ["generator"])[-1]
     if stage not in trainable:
         raise ConfigError(f"the {stage} '{names[stage]}' has nothing to train. Name a pipeline with a model in it.")
+    if unfinished.is_from_earlier_release:
+        settings[stage] = {**registry.plugin_class(stage, names[stage]).formerly, **settings.get(stage, {})}
     plugin: Trainable = assembly.create(stage, names[stage], checkpoint=None)
-    feeder = assembly.trained("extractor", recipe.extractor) if stage == "generator" else None
-    terms = tuple(assembly.create("objective", name) for name in recipe.objectives) if feeder else ()
-    folder = Path(output)
+    source_extractor = assembly.trained("extractor", recipe.extractor) if stage == "generator" else None
+    terms = tuple(assembly.create("objective", name) for name in recipe.objectives) if source_extractor else ()
     if folder.exists() and not (folder / STATE_FILE).is_file() and (not folder.is_dir() or any(folder.iterdir())):
         raise InputError(f"{folder}: already exists and is not an unfinished run. Name a new folder.")
 
@@ -73,13 +78,13 @@ def train(
     for view in set(config.views) - set(examples.views):
         raise ConfigError(f"train.views: {unknown('view', view, examples.views)}")
     views = tuple(dict.fromkeys(config.views)) or examples.views
-    request = TrainingRequest(views=views, seed=seed, extractor=feeder, objectives=terms)
+    request = TrainingRequest(views=views, seed=seed, extractor=source_extractor, objectives=terms)
     judge = None
     if config.select != "loss":
         metric = registry.create("metric", config.metric, runtime=runtime)
-        follower = None if feeder else assembly.create("generator", recipe.generator)
-        stages = Stages(feeder, cast(Any, plugin)) if feeder else Stages(cast(Any, plugin), cast(Any, follower))
-        for each in filter(None, (metric, follower)):
+        generating: Any = plugin if source_extractor else assembly.create("generator", recipe.generator)
+        stages = Stages(source_extractor or cast(Any, plugin), Writer.of(generating))
+        for each in (metric, *stages.writer.refiners, *([] if source_extractor else [generating])):
             load_plugin(each)
         judge = Judge(stages, metric, config.select, examples.held_out(config.validation_items), views)
     record = {
@@ -88,18 +93,21 @@ def train(
         "options": plugin.options.model_dump(mode="json", exclude={"checkpoint"}),
         "views": list(views),
         "pipeline": pipeline,
-        "extractor": feeder and _describe(feeder),
+        "extractor": source_extractor and _describe(source_extractor),
         "objectives": {term.name: term.options.model_dump(mode="json") for term in terms},
         "train": config.model_dump(mode="json"),
         "seed": seed,
         "data": {"dataset": dataset, **examples.description},
+        "started_from": config.start_from and Checkpoint.open(config.start_from).digest,
         "cleaning_version": CLEANING_VERSION,
         "toolkit_version": __version__,
     }
-    for each in filter(None, (feeder, *terms)):
+    for each in filter(None, (source_extractor, *terms)):
         load_plugin(each)
     processes.wait()  # all have checked the folder before one writes to it
-    outcome = run_loop(plugin, request, examples, config, folder, record=record, processes=processes, judge=judge)
+    outcome = run_loop(
+        plugin, request, examples, config, folder, state=unfinished.state(record), processes=processes, judge=judge
+    )
     record["result"] = outcome.summary
     if processes.is_main:
         write_card(folder, record, outcome.history)

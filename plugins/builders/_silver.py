@@ -24,25 +24,23 @@ def _letters(sentence: str) -> str:
     return re.sub(r"\W+", "", sentence.lower())
 
 
-def _gold_labels(path: Path) -> dict[str, bool]:
+def _gold_labels(path: Path, registry: Registry) -> dict[str, bool]:
     if not path.is_file():
         raise InputError(f"{path}: no such file. Check builder.labels.")
-    examples = Registry().create("dataset", "labels").examples(path)
+    examples = registry.create("dataset", "labels").examples(path)
     return {_letters(label.text): label.contribution for example in examples for label in example.labels}
 
 
 class AbstractSplitter:
-    """`origin` says how the references are made."""
+    """Splits abstracts as Hayashi et al. do. `origin` says how the references are made."""
 
-    def __init__(self, options: SplitterOptions, runtime: Runtime) -> None:
+    def __init__(self, options: SplitterOptions, registry: Registry, runtime: Runtime) -> None:
         self._whole = options.context == "abstract"
-        self._gold = _gold_labels(Path(options.labels).expanduser()) if options.labels else {}
+        self._gold = _gold_labels(Path(options.labels).expanduser(), registry) if options.labels else {}
         self._classifier = None
         sources = [f"gold labels {cache_key(self._gold)[:16]}"] if self._gold else []
         if options.classifier:
-            classifier = Registry().create(
-                "extractor", "classifier", {"checkpoint": options.classifier}, runtime=runtime
-            )
+            classifier = registry.create("extractor", "classifier", {"checkpoint": options.classifier}, runtime=runtime)
             classifier.load()
             backbone = classifier.options.model.partition("@")[0].rpartition("/")[2]
             sources.append(f"classifier {classifier.checkpoint.digest} on {backbone}")
@@ -76,5 +74,6 @@ class AbstractSplitter:
             paper=paper.without_abstract(),
             references={**example.references, **references},
             hidden_abstract=paper.abstract,
+            from_abstract=_VIEWS,
             origin=self.origin,
         )

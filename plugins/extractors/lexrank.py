@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+import networkx as nx
 import numpy as np
 from pydantic import Field
 from scipy import sparse
@@ -34,9 +35,7 @@ class LexRank(Extractor):
             closest = np.argsort(-cosine, axis=1, kind="stable")[:, :_MOST_LINKS]
             linked = np.zeros_like(cosine)
             np.put_along_axis(linked, closest, np.take_along_axis(cosine, closest, 1) > self.options.threshold, 1)
-            blocks.append(sparse.csr_array(linked / linked.sum(axis=1, keepdims=True).clip(1)))
-        walk = sparse.vstack(blocks).T.tocsr()
-        rank = np.full(count, 1 / count)
-        for _ in range(50):
-            rank = (1 - self.options.damping) / count + self.options.damping * (walk @ rank)
-        return rank
+            blocks.append(sparse.csr_array(linked))
+        graph = nx.from_scipy_sparse_array(sparse.vstack(blocks), create_using=nx.DiGraph)
+        ranks = nx.pagerank(graph, alpha=self.options.damping, max_iter=10_000, tol=1e-9)
+        return np.array([ranks[index] for index in range(count)])

@@ -32,12 +32,12 @@ class Memory:
 
 
 class LongGenerator(OneTarget):
-    """Subclasses put a module of their own between the encoder and the decoder. It runs in torch alone."""
+    """A generator on an LED, in torch alone. Subclasses put a module between the encoder and the decoder."""
 
     Options = LongOptions
     options: LongOptions
     learned = (*OneTarget.learned, "window")
-    _batch: tuple[list[str], Memory] | None = None
+    _batch: tuple[list[list[int]], Memory] | None = None
 
     def _bridge(self, hidden: int) -> torch.nn.Module:
         return torch.nn.Identity()
@@ -64,10 +64,10 @@ class LongGenerator(OneTarget):
         model.bridge = self._bridge(model.config.d_model).eval()
         return model, tokenizer
 
-    def _use_torch(self, model: Any, tokenizer: Any) -> None:
-        self._torch = TorchDecoder(self.runtime, model, tokenizer, encode=self._encode)
-        self._torch.tokenizer.encode_special_tokens = True  # a paper's own "<s>" is text, and starts no sentence
-        self._use(dict.fromkeys(self._trained_views(), self._torch))
+    def _torch_decoder(self, model: Any, tokenizer: Any) -> TorchDecoder:
+        decoder = TorchDecoder(self.runtime, model, tokenizer, encode=self._encode)
+        decoder.tokenizer.encode_special_tokens = True  # a paper's own "<s>" is text, and starts no sentence
+        return decoder
 
     def _memory(self, sources: Sequence[list[int]]) -> Memory:
         model = self._torch.model
@@ -78,13 +78,12 @@ class LongGenerator(OneTarget):
         return self._remember(ids, states[0], mask)
 
     def _encode(self, sources: Sequence[list[int]]) -> tuple[Any, Any]:
+        known, memory = self._batch or ([], None)
+        if memory and all(source in known for source in sources):
+            rows = [known.index(source) for source in sources]
+            return memory.states[rows], memory.mask[rows]
         memory = self._memory(sources)
         return memory.states, memory.mask
-
-    def _encoded(self, pairs: Sequence[TrainingPair]) -> tuple[Any, Any]:
-        if self._batch and self._batch[0] == [pair.source for pair in pairs]:
-            return self._batch[1].states, self._batch[1].mask
-        return super()._encoded(pairs)
 
     def start_training(self, request: TrainingRequest) -> torch.nn.Module:
         model: Any = super().start_training(request)
@@ -92,8 +91,9 @@ class LongGenerator(OneTarget):
         return model
 
     def losses(self, items: Sequence[Any], request: TrainingRequest) -> dict[str, torch.Tensor]:
-        memory = self._memory(list(map(self._source_ids, items)))
-        self._batch = ([pair.source for pair in items], memory)  # the objectives reuse this encoder pass
+        sources = self._learner.source_ids(items)
+        memory = self._memory(sources)
+        self._batch = (sources, memory)  # the objectives reuse this encoder pass
         try:
             return request.objective_losses(self, items) | self._own_losses(items, memory)
         finally:

@@ -5,13 +5,29 @@ only to the best sentences.
 """
 
 from collections.abc import Sequence
+from typing import Any
 
 import torch
 from pydantic import Field
 
 from toolkit.core import Overlap, TrainingPair
 
+from ..kit._sources import SourceBuilder
 from ._longformer import LongGenerator, LongOptions, Memory
+
+
+class _MarkedSources(SourceBuilder):
+    """Sources in which each sentence has a start token."""
+
+    separator = "\n"
+
+    def count(self, text: str) -> int:
+        return super().count(text) + 1
+
+    def _encode(self, prompt: str, limit: int) -> list[int]:
+        first, *others = prompt.split("\n")
+        sentences = [self.tokenizer.encode(each).ids for each in (first, *(f" {other}" for other in others))]
+        return [token for ids in sentences for token in ids[:-1]][: limit - 1] + sentences[0][-1:]
 
 
 class Led(LongGenerator):
@@ -26,17 +42,8 @@ class Led(LongGenerator):
     def _bridge(self, hidden: int) -> torch.nn.Module:
         return torch.nn.Linear(hidden, 1) if self.options.two_step else super()._bridge(hidden)
 
-    def _joined(self, sentences: Sequence[str]) -> str:
-        return "\n".join(sentences) if self.options.two_step else super()._joined(sentences)
-
-    def _count(self, text: str) -> int:
-        return super()._count(text) + self.options.two_step
-
-    def _source_tokens(self, source: str, limit: int) -> list[int]:
-        if not self.options.two_step:
-            return super()._source_tokens(source, limit)
-        sentences = [self._tokenizer.encode(" " * bool(n) + each).ids for n, each in enumerate(source.split("\n"))]
-        return [token for ids in sentences for token in ids[:-1]][: limit - 1] + sentences[0][-1:]
+    def _source_builder(self, tokenizer: Any) -> SourceBuilder:
+        return (_MarkedSources if self.options.two_step else SourceBuilder)(tokenizer, self.options, self.prompt)
 
     def _remember(self, ids: torch.Tensor, states: torch.Tensor, mask: torch.Tensor) -> Memory:
         if not self.options.two_step:

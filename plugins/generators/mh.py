@@ -2,16 +2,17 @@
 
 import copy
 import itertools
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
 import torch
 
-from toolkit.core import ConfigError, Example, TrainingPair, TrainingRequest, map_batches
+from toolkit.core import ConfigError, Example, Extract, TrainingPair, TrainingRequest, map_batches
 
 from ..kit._decoding import FastDecoder, Hypotheses, TorchDecoder
 from ..kit._seq2seq import Seq2Seq
+from ..kit._teaching import Learner
 
 
 class Heads(torch.nn.Module):
@@ -33,8 +34,33 @@ def _decoder_layers(model: Any) -> Any:
     return layers
 
 
+class _HeadLearner(Learner):
+    """Passes each pair through its view's head, which `choose` puts in place."""
+
+    def __init__(self, *parts: Any, choose: Callable[[str], None]) -> None:
+        super().__init__(*parts)
+        self._choose = choose
+
+    def decoded(self, views: Sequence[str], states: Any, mask: Any, targets: Any, vocabulary: Any) -> tuple[Any, Any]:
+        order, outputs = [], []
+        for view in dict.fromkeys(views):
+            rows = [index for index, each in enumerate(views) if each == view]
+            self._choose(view)
+            outputs.append(self.decoder.teach(states[rows], mask[rows], targets[rows], vocabulary))
+            order += rows
+        logits, hidden = (torch.cat(parts)[torch.tensor(order).argsort()] for parts in zip(*outputs, strict=True))
+        return logits, hidden
+
+    def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
+        texts = []
+        for view, group in itertools.groupby(pairs, key=lambda pair: pair.view):
+            self._choose(view)
+            texts += super().sample(list(group), count)
+        return texts
+
+
 class MultiHead(Seq2Seq):
-    """CTranslate2 gets a model for each view. In torch, the encoder runs once for all views."""
+    """A head for each view. CTranslate2 gets a model for each; in torch, the encoder runs once for all."""
 
     @property
     def needs_scores(self) -> Sequence[str]:
@@ -43,8 +69,11 @@ class MultiHead(Seq2Seq):
     def prompt(self, view: str, source: str) -> str:
         return source
 
-    def _ranked_by(self, view: str) -> Sequence[str]:
-        return self._trained_views()
+    def _source(self, extract: Extract, view: str) -> str:
+        return self._sources.text(extract, view, self._trained_views())
+
+    def _learner_of(self, *parts: Any) -> Learner:
+        return _HeadLearner(*parts, choose=self._choose)
 
     def _backbone(self) -> tuple[Any, Any]:
         model, tokenizer = super()._backbone()
@@ -78,9 +107,7 @@ class MultiHead(Seq2Seq):
                 found.append(self._torch.search(states, mask, self._search(view, count)))
             return [dict(zip(views, row, strict=True)) for row in zip(*found, strict=True)]
 
-        wanted, size = list(filter(None, sources)), self._batch_size
-        decoded = iter(map_batches(decode, wanted, size=size, length=lambda each: max(map(len, each.values()))))
-        return [next(decoded) if each else {} for each in sources]
+        return map_batches(decode, sources, size=self._batch_size, length=lambda each: max(map(len, each.values())))
 
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[list[TrainingPair]]:
         """An item is the pairs that share a source."""
@@ -95,20 +122,3 @@ class MultiHead(Seq2Seq):
         pairs = [pair for item in items for pair in item]
         share = len(pairs) / (len(items) * len(request.views))
         return {name: share * loss for name, loss in request.objective_losses(self, pairs).items()}
-
-    def _decoder_pass(self, views: Sequence[str], states: Any, source_mask: Any, targets: Any) -> tuple[Any, Any]:
-        order, outputs = [], []
-        for view in dict.fromkeys(views):
-            rows = [index for index, each in enumerate(views) if each == view]
-            self._choose(view)
-            outputs.append(self._torch.teach(states[rows], source_mask[rows], targets[rows]))
-            order += rows
-        logits, hidden = (torch.cat(parts)[torch.tensor(order).argsort()] for parts in zip(*outputs, strict=True))
-        return logits, hidden
-
-    def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
-        texts = []
-        for view, group in itertools.groupby(pairs, key=lambda pair: pair.view):
-            self._choose(view)
-            texts += super().sample(list(group), count)
-        return texts

@@ -18,7 +18,7 @@ from toolkit.core import (
     split_sentences,
 )
 
-from .._shared.wording.finishing import whole_sentences
+from .._shared.wording.finishing import finished
 from ..kit._one_target import OneTarget, OneTargetOptions
 from ..kit._pairs import fitted_pairs, targets_of, training_extracts
 
@@ -48,8 +48,9 @@ class SectionWise(OneTarget):
         for extract, parts in zip(extracts, groups, strict=True):
             own = [next(drafts) for _ in parts]
             texts = [split_sentences(draft.candidates[request.views[0]][0].text) for draft in own]
-            text = " ".join(sentence for each in texts for sentence in each[: self.options.sentences])
-            joined = Candidate(" ".join(whole_sentences(text)) or text)
+            joined = Candidate(
+                " ".join(s for each in texts for s in (finished(each) or each)[: self.options.sentences])
+            )
             warnings = tuple(dict.fromkeys(warning for draft in own for warning in draft.warnings))
             results.append(Draft(extract, dict.fromkeys(request.views, (joined,)), warnings))
         return results
@@ -64,5 +65,5 @@ class SectionWise(OneTarget):
                 closest = Overlap(sources, sentences).scores().sum(axis=0).argmax(axis=0)
                 for number, source in enumerate(sources):
                     own = " ".join(each for each, part in zip(sentences, closest, strict=True) if part == number)
-                    pairs += fitted_pairs(example, request, self.options, view, source, [own], self._count)
+                    pairs += fitted_pairs(example, request, self.options, view, source, [own], self._sources.count)
         return pairs

@@ -2,13 +2,14 @@
 
 import logging
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
+from pydantic import Field, NonNegativeInt
 from tokenizers import Tokenizer
 
-from toolkit.core import Runtime, cache_key
+from toolkit.core import Options, Runtime, cache_key
 
 from ._side_by_side import side_by_side
 from ._vocabulary import write_shortlist
@@ -23,6 +24,8 @@ Encode = Callable[[Sequence[list[int]]], tuple[Any, Any]]
 
 @dataclass(frozen=True, kw_only=True)
 class Search:
+    """How to look for `count` texts."""
+
     beams: int
     count: int
     min_tokens: int
@@ -31,6 +34,34 @@ class Search:
     repetition_penalty: float
     no_repeat_ngram: int
     temperature: float = 0  # above 0, texts are sampled and `beams` has no effect
+
+    def for_count(self, count: int) -> "Search":
+        return replace(self, count=count, beams=max(self.beams, count))
+
+
+class DecodingOptions(Options):
+    min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
+    beams: int = Field(2, gt=0)
+    temperature: float = Field(0, ge=0, description="above 0, candidates are sampled in place of a beam search")
+    length_penalty: float = 1.0
+    repetition_penalty: float = Field(1.0, gt=0)
+    no_repeat_ngram: int = Field(12, ge=0, description="in tokens; a low value mangles names that recur")
+    batch_size: int = Field(8, gt=0, description="on a CPU; a GPU takes a multiple that fits its memory")
+    batches: int = Field(1, gt=0, description="to decode side by side; more is faster on a corpus, slower on one paper")
+    shortlist: bool = Field(False, description="write only common tokens and those of the batch's sources")
+    backend: Literal["auto", "ctranslate2-float32", "torch"] = Field("auto", description="auto: int8, for BART")
+
+    def search(self, view: str, max_tokens: int) -> Search:
+        return Search(
+            beams=self.beams,
+            count=1,
+            min_tokens=min(self.min_tokens.get(view, 8), max_tokens),
+            max_tokens=max_tokens,
+            length_penalty=self.length_penalty,
+            repetition_penalty=self.repetition_penalty,
+            no_repeat_ngram=self.no_repeat_ngram,
+            temperature=self.temperature,
+        )
 
 
 def plain_tokenizer(loaded: Any) -> Tokenizer:
@@ -48,20 +79,19 @@ def _opening(tokenizer: Tokenizer) -> list[int]:
 
 
 class FastDecoder:
-    """`load` gives the torch model and its tokenizer. It is called only if no conversion under `key` is cached."""
+    """A model in CTranslate2. `load` gives the torch model and its tokenizer, if nothing is cached under `key`."""
 
     def __init__(
         self,
         runtime: Runtime,
         key: str,
         load: Callable[[], tuple[Any, Any]],
-        *,
-        int8: bool,
-        shortlist: bool,
+        options: DecodingOptions,
         batch_size: int,
-        batches: int,
     ) -> None:
         import ctranslate2
+
+        int8, shortlist, batches = options.backend == "auto", options.shortlist, options.batches
 
         def convert(target: Path) -> None:
             log.info("Converting the generator for fast decoding (once).")
@@ -110,7 +140,7 @@ class FastDecoder:
 
 
 class TorchDecoder:
-    """`encode` gives the states that the decoder attends to, (sources, tokens, hidden), and their mask."""
+    """A model in torch. `encode` gives the states that the decoder attends to, and their mask."""
 
     def __init__(self, runtime: Runtime, model: Any, tokenizer: Any, *, encode: Encode | None = None) -> None:
         from transformers import GenerationConfig
@@ -138,15 +168,24 @@ class TorchDecoder:
         ids, mask = self.padded(sources)
         return self.model.get_encoder()(input_ids=ids, attention_mask=mask.long())[0], mask
 
-    def teach(self, states: Any, mask: Any, targets: Any) -> tuple[Any, Any]:
-        """The logits and the last hidden states with which the decoder predicts each token of the targets."""
+    def teach(self, states: Any, mask: Any, targets: Any, vocabulary: Any = None) -> tuple[Any, Any]:
+        """The logits and the last hidden states with which the decoder predicts each token of the targets.
+
+        Given a `vocabulary` of token ids, a BART scores only those.
+        """
         import torch
 
         start = torch.full_like(targets[:, :1], self.model.config.decoder_start_token_id)
+        shifted = torch.cat([start, targets[:, :-1]], dim=1)
+        if vocabulary is not None:
+            last = self.model.get_decoder()(
+                input_ids=shifted, encoder_hidden_states=states, encoder_attention_mask=mask.long(), use_cache=False
+            )[0]
+            return last @ self.model.lm_head.weight[vocabulary].T + self.model.final_logits_bias[0, vocabulary], last
         output = self.model(
             encoder_outputs=(states,),
             attention_mask=mask.long(),
-            decoder_input_ids=torch.cat([start, targets[:, :-1]], dim=1),
+            decoder_input_ids=shifted,
             output_hidden_states=True,
             use_cache=False,
         )

@@ -1,6 +1,6 @@
 """A sequence-to-sequence generator that learns one kind of target, and writes it for whatever view is asked."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -19,6 +19,8 @@ class OneTargetOptions(Seq2SeqOptions):
 
 
 class OneTarget(Seq2Seq):
+    """A `Seq2Seq` that learns the one view `target`, with no prompt, and writes that for whatever view is asked."""
+
     Options: ClassVar[type[OneTargetOptions]] = OneTargetOptions
     options: OneTargetOptions
     learned: ClassVar[tuple[str, ...]] = (*Seq2Seq.learned, "target")
@@ -30,6 +32,15 @@ class OneTarget(Seq2Seq):
     @property
     def needs_scores(self) -> Sequence[str]:
         return (*self._trained_views(), *self.options.apart)
+
+    @property
+    def mending(self) -> Mapping[str, Mapping[str, Any]]:
+        """What is asked for the target holds for every view."""
+        steps = self.options.steps()
+        for name in steps.keys() - {"apart"}:
+            if self.options.target in steps[name].get("views", ()):
+                steps[name]["views"] = ("*",)
+        return steps
 
     def _trained_views(self) -> tuple[str, ...]:
         return (self.options.target,)
@@ -52,5 +63,9 @@ class OneTarget(Seq2Seq):
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
         if self.options.target not in request.views:
             abstracts = ((each, each.hidden_abstract or each.paper.abstract) for each in examples)
-            examples = [replace(each, references={"abstract": (text,)}) for each, text in abstracts if text]
+            examples = [
+                replace(each, references={"abstract": (text,)}, from_abstract=("abstract",))
+                for each, text in abstracts
+                if text
+            ]
         return super().training_items(examples, request)

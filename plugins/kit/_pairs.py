@@ -3,10 +3,11 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from pydantic import Field
+from pydantic import Field, PositiveInt
 
 from toolkit.core import Example, Extract, Paper, Request, TrainingPair, TrainingRequest
 
+from ._grounding import grounded_target
 from ._supervision import AbstractOptions, training_papers, training_references
 from ._targets import fit_target, typical_first
 
@@ -15,6 +16,9 @@ class PairOptions(AbstractOptions):
     max_tokens: int = Field(200, ge=8, description="of a summary")
     references: int = Field(1, gt=0, description="how many of a view's references to train on, the most typical first")
     grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
+    target_words: dict[str, PositiveInt] = Field(
+        {}, description="by view: teach only what the extract backs, filled up to this length with its own sentences"
+    )
 
 
 def training_pairs(
@@ -31,7 +35,11 @@ def training_pairs(
     for extract, group in training_extracts(example, request, options, views):
         for view in group:
             source = source_of(extract, view)
-            pairs += fitted_pairs(example, request, options, view, source, targets_of(example, view, options), count)
+            targets = targets_of(example, view, options)
+            if view in example.targets and view in options.target_words:
+                whole = training_references(example, view)
+                targets = [grounded_target(whole, source, extract.paper.title, options.target_words[view])]
+            pairs += fitted_pairs(example, request, options, view, source, targets, count)
     return pairs
 
 
@@ -47,7 +55,8 @@ def training_extracts(
 
 
 def targets_of(example: Example, view: str, options: PairOptions) -> list[str]:
-    return typical_first(training_references(example, view))[: options.references]
+    texts = training_references(example, view)
+    return texts[:1] if view in example.targets else typical_first(texts)[: options.references]
 
 
 def fitted_pairs(
@@ -61,7 +70,7 @@ def fitted_pairs(
 ) -> list[TrainingPair]:
     """A pair for each reference of which something is left once it is cut to length and to its source's numbers."""
     if not any("paper" in objective.fields for objective in request.objectives):
-        example = replace(example, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))
+        example = replace(example, roles={}, paper=Paper(paper_id=example.paper.paper_id, title=example.paper.title))
     grounds = source if options.grounded else None
     targets = (fit_target(each, grounds, budget=options.max_tokens - 2, count=count) for each in references)
     return [TrainingPair(example=example, view=view, source=source, target=target) for target in targets if target]

@@ -9,7 +9,7 @@ from toolkit.core import Evidence, content_terms
 from .._shared.wording.support import SupportIndex, claim_terms
 
 _NUMBER = re.compile(
-    r"\d+(?:[.,]\d+)*|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|thousand|million"
+    r"\d+(?:[.,]\d+)*|[⁺⁻]?[⁰¹²³⁴-⁹]+|\b(?:two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|twenty|hundred|thousand|million"
     r"|billion|twice|half)\b",
     re.I,
 )

@@ -22,6 +22,12 @@ class Block:
     paragraphs: list[tuple[str, int | None]] = field(default_factory=list)
 
 
+def find_dois(text: str) -> list[str]:
+    """Without what a publisher's address adds after one."""
+    found = DOI.findall(re.sub(r"(\b10\.\d{4,9}/)\s+", r"\1", text))
+    return [re.sub(r"(?i)[?#].*|/(?:full|abstract|e?pdf|meta|html|suppl\w*|-/DC)\b.*|\.pdf$", "", doi) for doi in found]
+
+
 def _words(paragraphs: Sequence[tuple[str, int | None]]) -> int:
     return sum(len(text.split()) for text, _ in paragraphs)
 
@@ -52,6 +58,14 @@ def _mark_opening_summary(blocks: list[Block]) -> None:
             return
 
 
+def _opens_body(blocks: list[Block]) -> bool:
+    """Whether the first is the introduction, and not the part of an abstract that has that label too."""
+    roles = [heading_role(block.heading) for block in blocks[:10]]
+    return roles[0] == "introduction" and not {"introduction", "background"} & set(
+        roles[3:] if "conclusion" in roles[:7] else ()
+    )
+
+
 def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
     """`blocks[0]` is what stands between the title and the first heading. Names and addresses there are dropped."""
     if not any(heading_role(block.heading) == "abstract" for block in blocks[:12]):
@@ -68,7 +82,7 @@ def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
         first, *body = body
         abstract = first.paragraphs
         # A structured abstract has headings of its own.
-        while body and not _words(first.paragraphs) and heading_role(body[0].heading) != "introduction":
+        while body and not _words(first.paragraphs) and not _opens_body(body):
             if _words(abstract) + _words(body[0].paragraphs) > _LONGEST_ABSTRACT:
                 break
             label = [(f"{body[0].heading.strip(' .:')}:", None)] if is_abstract_label(body[0].heading) else []
@@ -87,8 +101,8 @@ def assemble(title: str, blocks: list[Block], **details: Any) -> Paper:
     else:
         body.insert(0, Block(paragraphs=front))
     header = " ".join(text for text, _ in front[:30] if not _is_prose(text))
-    for name, pattern in (("doi", DOI), ("arxiv_id", ARXIV)):
-        if not details.get(name) and (found := pattern.search(header)):
-            details[name] = found[found.lastindex or 0]
+    for name, found in (("doi", find_dois(header)), ("arxiv_id", ARXIV.findall(header))):
+        if found and not details.get(name):
+            details[name] = found[0]
     sections = [RawSection(block.heading, block.paragraphs, block.level) for block in body]
     return Paper.build(title=title, abstract=abstract, sections=sections, **details)

@@ -8,7 +8,7 @@ from toolkit.core import Evidence, Paper, Passage, content_terms
 
 # A summary uses these to report on a paper, which need not use them itself.
 REPORTING = frozenset(
-    content_terms("paper work study article authors propose present introduce show demonstrate called named")
+    content_terms("paper work study article authors propose present introduce show demonstrate called named aim")
 )
 _SOURCE_DISCOUNTS = (1.0, 0.9, 0.7)
 _PHRASE_WEIGHT = 0.6

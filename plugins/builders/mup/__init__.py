@@ -10,7 +10,7 @@ from pathlib import Path
 from pydantic import Field
 
 from toolkit import core
-from toolkit.core import Builder, BuildReport, BuildRequest, Failure, InputError, Paper, Registry, Section, Source, read
+from toolkit.core import Builder, BuildReport, BuildRequest, Failure, InputError, Paper, Section, Source, read
 
 from ..._shared.corpora.records import convert
 from ..._shared.corpora.science_parse import is_mup, mup_paper
@@ -29,7 +29,7 @@ class Mup(Builder):
 
     def build(self, request: BuildRequest) -> BuildReport:
         splits, failures, dropped = Splits(request.splits), list[Failure](), Counter[str]()
-        files, registry = _files(request, splits), Registry()
+        files, registry = _files(request, splits), self.registry
         exports = [file for file in files if _is_export(file)]
         if not exports:
             raise InputError(f"{request.source}: holds no reviews. Expected OpenReview's notes as JSON or JSON Lines.")

@@ -42,7 +42,10 @@ class S2orc(Builder):
 
     def build(self, request: BuildRequest) -> BuildReport:
         shards = find_shards(request.source, request.output)
-        self._splits, self._splitter = Splits(request.splits), AbstractSplitter(self.options, self.runtime)
+        self._splits, self._splitter = (
+            Splits(request.splits),
+            AbstractSplitter(self.options, self.registry, self.runtime),
+        )
         work = request.output / _WORK
         try:
             work.mkdir(parents=True, exist_ok=True)

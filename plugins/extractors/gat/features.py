@@ -5,8 +5,6 @@ Stored checkpoints depend on these columns and their order. New ones need an opt
 
 import math
 import re
-from collections import Counter
-from itertools import pairwise
 
 import numpy as np
 from rouge_score_rs.tokenizers import DefaultTokenizer
@@ -38,10 +36,31 @@ _CUES = [
 _tokenize = DefaultTokenizer(use_stemmer=True).tokenize
 
 
-def sentence_features(paper: Paper, embeddings: np.ndarray, title: np.ndarray) -> np.ndarray:
-    """(sentences, FEATURE_COUNT), with values of about 0 to 1."""
-    blocks = [np.array(_place(paper)), np.array(_wording(paper)), np.array(_overlap(paper))]
-    return np.hstack([*blocks, _similarity(paper, embeddings, title)]).astype(np.float32)
+def stems_of(paper: Paper) -> list[list[str]]:
+    """Of the title, and then of each sentence."""
+    return [_tokenize(text) for text in (paper.title, *(sentence.text for sentence in paper.sentences))]
+
+
+def sentence_features(paper: Paper, stems: list[list[str]], vectors: np.ndarray, counted: np.ndarray) -> np.ndarray:
+    """(sentences, FEATURE_COUNT), with values of about 0 to 1.
+
+    `stems` and `vectors` start with the title's. `counted` is how much each sentence adds to a word's frequency.
+    """
+    blocks = [np.array(_place(paper)), np.array(_wording(paper)), _overlap(paper, stems, counted)]
+    return np.hstack([*blocks, _similarity(paper, vectors[1:] * counted[:, None], vectors)]).astype(np.float32)
+
+
+def distinct_pairs(rows: np.ndarray, items: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each (row, item) once, with the items numbered from 0."""
+    numbers = np.unique(items, return_inverse=True)[1]
+    return np.divmod(np.unique(rows * (len(items) + 1) + numbers), len(items) + 1)
+
+
+def numbered(stems: list[list[str]]) -> tuple[np.ndarray, np.ndarray]:
+    """For all the stems in a row: which text each is from, and a number for it."""
+    numbers: dict[str, int] = {}
+    items = np.fromiter((numbers.setdefault(stem, len(numbers)) for each in stems for stem in each), np.int64)
+    return np.repeat(np.arange(len(stems)), list(map(len, stems))), items
 
 
 def _place(paper: Paper) -> list[list[float]]:
@@ -87,30 +106,31 @@ def _wording(paper: Paper) -> list[list[float]]:
     return rows
 
 
-def _overlap(paper: Paper) -> list[list[float]]:
+def _overlap(paper: Paper, stems: list[list[str]], counted: np.ndarray) -> np.ndarray:
     """Reviewers reuse the words and phrases that a paper itself repeats in its title, opening and close."""
-    words = [_tokenize(sentence.text) for sentence in paper.sentences]
-    title = _tokenize(paper.title)
-    rows: list[list[float]] = [[] for _ in words]
-    pairs = [list(pairwise(each)) for each in words]
-    for grams, in_title in ((words, set(title)), (pairs, set(pairwise(title)))):
-        sets = [set(each) for each in grams]
-        everywhere = Counter(gram for each in sets for gram in each)
-        zones = [
-            Counter(gram for each, s in zip(sets, paper.sentences, strict=True) if s.role in roles for gram in each)
-            for roles in (("abstract",), ("introduction",), ("conclusion", "discussion"))
-        ]
-        for row, own, sentence in zip(rows, sets, paper.sentences, strict=True):
-            size = len(own) + 2
-            inside = (sentence.role == "abstract", sentence.role == "introduction", sentence.role in _ROLES[5:7])
-            row.append(len(own & in_title) / (len(in_title) + 1))
-            row.append(sum(sorted(math.log(everywhere[gram]) for gram in own)) / size / 3)
-            row += [sum(zone[gram] > itself for gram in own) / size for zone, itself in zip(zones, inside, strict=True)]
-    return rows
+    texts, words = numbered(stems)
+    roles = np.array(["title", *(sentence.role for sentence in paper.sentences)])
+    zones = [roles == "abstract", roles == "introduction", np.isin(roles, ("conclusion", "discussion"))]
+    within = texts[:-1] == texts[1:]
+    pairs = (texts[1:][within], (words[:-1] * len(words) + words[1:])[within])
+    columns = []
+    for rows, grams in (distinct_pairs(texts, words), distinct_pairs(*pairs)):
+
+        def holders(weights: np.ndarray, rows: np.ndarray = rows, grams: np.ndarray = grams) -> np.ndarray:
+            return np.bincount(grams, weights[rows])[grams]
+
+        def total(values: np.ndarray, rows: np.ndarray = rows) -> np.ndarray:
+            return np.bincount(rows, values, len(roles))
+
+        sizes = total(np.ones(len(rows)))
+        columns.append(total(holders(roles == "title")) / (sizes[0] + 1))
+        columns.append(total(np.log(holders(np.append(0, counted)).clip(1))) / (sizes + 2) / 3)
+        columns += [total(holders(zone) > zone[rows]) / (sizes + 2) for zone in zones]
+    return np.column_stack(columns)[1:]
 
 
-def _similarity(paper: Paper, embeddings: np.ndarray, title: np.ndarray) -> np.ndarray:
+def _similarity(paper: Paper, weighted: np.ndarray, vectors: np.ndarray) -> np.ndarray:
     roles = np.array([sentence.role for sentence in paper.sentences])
     groups = (roles != "", roles == "abstract", roles == "introduction", roles == "conclusion")
-    centres = np.stack([title, *(embeddings[group].sum(axis=0) for group in groups)])
-    return embeddings @ (centres / np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)).T
+    centres = np.stack([vectors[0] * bool(paper.title), *(weighted[group].sum(axis=0) for group in groups)])
+    return vectors[1:] @ (centres / np.linalg.norm(centres, axis=1, keepdims=True).clip(1e-6)).T

@@ -14,7 +14,11 @@ Weights = Mapping[str, np.ndarray]
 
 def log_chances(weights: Weights, inputs: Inputs) -> np.ndarray:
     """(sentences, views). Each view's column is a distribution."""
-    states = _linear(weights, "meaning.0", inputs.embedding.astype(np.float32)) + _linear(weights, "place", inputs.x)
+    states = _linear(weights, "place", inputs.x)
+    if "meaning.0.weight" in weights:
+        states += _linear(weights, "meaning.0", inputs.embedding.astype(np.float32))
+    if inputs.bags:
+        states[inputs.is_sentence] += _linear(weights, "wording", np.tanh(inputs.bags.pooled(weights["words.weight"])))
     for layer in range(layer_count(weights, "mixers")):
         if f"attention.{layer}.att" in weights:
             states = states + _attend(weights, f"attention.{layer}", _norm(weights, f"norms.{layer}", states), inputs)
@@ -38,7 +42,10 @@ def _norm(weights: Weights, name: str, rows: np.ndarray) -> np.ndarray:
 
 
 def _gelu(rows: np.ndarray) -> np.ndarray:
-    return rows * (1 + np.vectorize(math.erf, otypes=[np.float32])(rows / math.sqrt(2))) / 2
+    """With Abramowitz and Stegun's formula 7.1.26 for erf, which NumPy lacks. Its error is under 2e-7."""
+    step = 1 / (1 + 0.3275911 / math.sqrt(2) * np.abs(rows))
+    series = np.polyval(np.float32([1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592, 0]), step)
+    return rows * (1 + np.sign(rows) * (1 - series * np.exp(-(rows**2) / 2))) / 2
 
 
 def _attend(weights: Weights, name: str, states: np.ndarray, inputs: Inputs) -> np.ndarray:
@@ -48,9 +55,8 @@ def _attend(weights: Weights, name: str, states: np.ndarray, inputs: Inputs) -> 
     mixed = messages + _linear(weights, f"{name}.lin_r", states)[target]
     mixed = mixed + _linear(weights, f"{name}.lin_edge", inputs.edge_attr)
     logits = (np.maximum(mixed, 0.2 * mixed).reshape(len(source), HEADS, -1) * weights[f"{name}.att"]).sum(axis=2)
-    totals = np.full((len(states), HEADS), -np.inf, np.float32)
-    np.logaddexp.at(totals, target, logits)
-    shares = np.exp(logits - totals[target]).repeat(states.shape[1] // HEADS, axis=1)
-    gathered = np.zeros_like(states)
-    np.add.at(gathered, target, shares * messages)
-    return gathered + weights[f"{name}.bias"]
+    order = np.argsort(target, kind="stable")
+    starts = np.searchsorted(target[order], np.arange(len(states)))  # every node has an edge that leads to it
+    shares = np.exp(logits - np.maximum.reduceat(logits[order], starts)[target])
+    shares = (shares / np.add.reduceat(shares[order], starts)[target]).repeat(states.shape[1] // HEADS, axis=1)
+    return np.add.reduceat((shares * messages)[order], starts) + weights[f"{name}.bias"]

@@ -1,42 +1,66 @@
 """A paper as the arrays that the ranker reads."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from toolkit.core import Paper
+from toolkit.plugins.kit import SentenceRoles, WordBags, word_bags
 
-from .features import sentence_features
-from .graph import EDGE_KINDS, paper_graph
+from .discourse import discourse_features
+from .features import distinct_pairs, numbered, sentence_features, stems_of
+from .graph import copy_counts, paper_graph
+
+_WIDTH = 768  # of the vectors into which a sentence's words are hashed
 
 
 @dataclass(frozen=True)
 class Inputs:
-    """The names are torch-geometric's."""
+    """What the network reads of one paper. The names of the arrays are torch-geometric's."""
 
     x: np.ndarray  # (nodes, features)
-    embedding: np.ndarray  # (nodes, dimensions)
+    embedding: np.ndarray  # (nodes, dimensions), with no dimensions if there is no encoder
     edge_index: np.ndarray  # (source and target, edges)
     edge_attr: np.ndarray  # (edges, kinds and weight)
     is_sentence: np.ndarray
+    bags: WordBags | None
 
 
-def inputs_of(paper: Paper, embeddings: np.ndarray, title: np.ndarray) -> Inputs:
-    features = sentence_features(paper, embeddings, title * bool(paper.title))
-    bounds = np.cumsum([len(part.sentences) for part in paper.parts])[:-1]
+def inputs_of(paper: Paper, embeddings: np.ndarray | None, roles: SentenceRoles | None) -> Inputs:
+    """`embeddings` start with the title's. Without `roles`, the inputs are those of `features=1`."""
+    stems = stems_of(paper)
+    vectors = _word_vectors(stems) if embeddings is None else embeddings
+    copies = copy_counts(vectors[1:]) if roles else np.ones(len(paper.sentences))
+    features = sentence_features(paper, stems, vectors, np.minimum(2 / copies, 1))
+    bags = None
+    if roles:
+        bags = word_bags([sentence.text for sentence in paper.sentences])
+        features = np.hstack([features, discourse_features(paper, roles.chances(paper, bags), copies)])
+    sizes = np.array([len(part.sentences) for part in paper.parts])
 
     def with_groups(rows: np.ndarray) -> np.ndarray:
         """A section starts as the mean of its sentences, and the paper as the mean of all."""
-        groups = [*np.split(rows, bounds), rows]
-        return np.vstack([rows, *(group.sum(axis=0) / max(len(group), 1) for group in groups)])
+        return np.vstack([rows, np.add.reduceat(rows, sizes.cumsum() - sizes) / sizes[:, None], rows.mean(axis=0)])
 
     level = np.repeat([0, 1, 2], [len(paper.sentences), len(paper.parts), 1])
-    edges = np.array(list(paper_graph(paper, embeddings).edges(keys=True, data="weight")))
-    kinds = np.eye(len(EDGE_KINDS))[edges[:, 2].astype(int)]
+    edge_index, edge_attr = paper_graph(paper, vectors[1:], echoes=bool(roles))
     return Inputs(
         x=np.hstack([with_groups(features), np.eye(3)[level, 1:]]).astype(np.float32),
-        embedding=with_groups(embeddings).astype(np.float16),
-        edge_index=edges[:, :2].T.astype(np.int64),
-        edge_attr=np.hstack([kinds, edges[:, 3:]]).astype(np.float32),
+        embedding=with_groups(vectors[1:, :0] if embeddings is None else embeddings[1:]).astype(np.float16),
+        edge_index=edge_index,
+        edge_attr=edge_attr,
         is_sentence=level == 0,
+        bags=bags,
     )
+
+
+def _word_vectors(stems: list[list[str]]) -> np.ndarray:
+    """Unit TF-IDF vectors by the paper's own frequencies. Numbers all count as one word."""
+    stems = [["0" if stem.isdigit() else stem for stem in each] for each in stems]
+    rows, words = distinct_pairs(*numbered(stems))
+    hashes = np.array([zlib.crc32(stem.encode()) for stem in dict.fromkeys(s for each in stems for s in each)], int)
+    rarity = np.log((len(stems) + 1) / np.bincount(words, minlength=len(hashes)).clip(1))
+    vectors = np.zeros((len(stems), _WIDTH), np.float32)
+    np.add.at(vectors, (rows, hashes[words] % _WIDTH), (np.where(hashes >> 31, 1, -1) * rarity)[words])
+    return vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-6)

@@ -1,10 +1,42 @@
 """What the ranker is taught."""
 
+import random
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from toolkit.core import Overlap, Paper
+from toolkit.core import Overlap, Paper, Sentence
+
+_TEMPERATURE = 0.15
+
+
+def target_of_cut(paper: Paper, targets: Sequence[str]) -> np.ndarray:
+    """The same for targets that are cut from the abstract, of which the first is the one to write.
+
+    If the abstract is shown, its sentences in that target come first and weigh alike. The body keeps a share, for
+    when the abstract has too little.
+    """
+    count = len(paper.abstract_sentences)
+    shares = np.zeros(len(paper.sentences))
+    for weight, text in zip((0.7, 0.15), targets, strict=False):
+        quoted = [each.index for each in paper.sentences[:count] if each.text in text and not shares[each.index]]
+        shares[quoted] = weight / max(len(quoted), 2)
+    if len(paper.sentences) > count:
+        shares[count:] = 0.15 * target(replace(paper, abstract_sentences=()), targets)
+    return shares / (shares.sum() or 1)
+
+
+def with_filler(paper: Paper, chance: random.Random) -> Paper:
+    """The paper with a run of one routine sentence, to teach that repeating a thing does not make it the point."""
+    routine = [each for each in paper.sentences if each.role in ("method", "other") and len(each.text) < 200]
+    if not routine:
+        return paper
+    text, number = chance.choice(routine).text, chance.randrange(len(paper.sections))
+    section = paper.sections[number]
+    filler = [Sentence(text=f"{text[:-1]} {n}.", paragraph=n) for n in range(chance.randint(5, 60))]
+    longer = replace(section, sentences=(*filler, *section.sentences))
+    return replace(paper, sections=(*paper.sections[:number], longer, *paper.sections[number + 1 :]))
 
 
 def target(paper: Paper, references: Sequence[str]) -> np.ndarray:
@@ -18,7 +50,7 @@ def target(paper: Paper, references: Sequence[str]) -> np.ndarray:
     gain = overlap.gains()
     gain[len(abstract) :] = (0.4 * gain + 0.6 * overlap.gains(abstract))[len(abstract) :]
     per_word = 100 * gain / np.array([len(text.split()) + 8 for text in texts])
-    worth = np.exp((per_word - per_word.max()) / 0.15)
+    worth = np.exp((per_word - per_word.max()) / _TEMPERATURE)
     picks = np.zeros(len(texts))
     for reference in range(len(references)):
         picks[overlap.greedy(reference)] += 1

@@ -116,7 +116,9 @@ class Llm(Generator, Trainable):
         options = self.options
         self._chat = chat
         self._context = options.context_tokens or chat.context_tokens
-        self._shots = Shots(options.examples, options.dataset, options.shots, options.source_tokens, chat.count)
+        self._shots = Shots(
+            options.examples, options.dataset, options.shots, options.source_tokens, chat.count, self.registry
+        )
 
     def _messages(self, view: str, source: str, paper_id: str, title: str, focus: str | None = None) -> Messages:
         def question(text: str, stress: str = "") -> dict[str, str]:

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
-from toolkit.core import clean, ends_sentence
+from toolkit.core import clean, ends_sentence, split_sentences
 
-from ..._shared.wording.finishing import whole_sentences
+from ..._shared.wording.finishing import finished, without_repeats
 
 Messages = list[dict[str, str]]
 
@@ -38,6 +38,6 @@ def prose(reply: Reply) -> str:
     lines = [re.sub(r"</?paper>|^\s*(?:[-*•]|\d{1,2}[.)]) ", "", line) for line in answer.splitlines()]
     lines = [clean(line, citations=False) for line in lines if not re.match(r"\s*(#|```|\*\*[^*.]*\*\*:?\s*$)", line)]
     lines = [line for line in lines if re.search(r"\w", line) and not line.endswith(":")]
-    finished = len(lines) - reply.cut  # a list's items often lack their full stop
-    lines = [line + "." * (number < finished and not ends_sentence(line)) for number, line in enumerate(lines)]
-    return " ".join(whole_sentences(" ".join(lines)))
+    whole = len(lines) - reply.cut  # a list's items often lack their full stop
+    lines = [f"{line}." if number < whole and not ends_sentence(line) else line for number, line in enumerate(lines)]
+    return " ".join(without_repeats(finished(split_sentences(" ".join(lines)))))

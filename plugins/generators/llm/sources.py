@@ -34,7 +34,9 @@ def extract_text(extract: Extract, view: str, budget: int, count: Callable[[str]
 class Shots:
     """The first papers of a training split, each as its opening and its most typical reference."""
 
-    def __init__(self, path: str | None, dataset: str, shots: int, budget: int, count: Callable[[str], int]) -> None:
+    def __init__(
+        self, path: str | None, dataset: str, shots: int, budget: int, count: Callable[[str], int], registry: Registry
+    ) -> None:
         self._path, self._shots, self._budget, self._count = path, shots, budget, count
         self._examples = []
         self._made: dict[str, list[tuple[Paper, str, str]]] = {}
@@ -43,7 +45,7 @@ class Shots:
         file = Path(path).expanduser()
         if "train" not in file.name.lower() or re.search(r"(?<![a-z])(test|val|dev)", file.name.lower()):
             raise ConfigError(f"{path}: examples must come from a training split, a file with 'train' in its name.")
-        plugin = Registry().create("dataset", dataset)
+        plugin = registry.create("dataset", dataset)
         plugin.load()
         try:
             self._examples = list(itertools.islice(plugin.examples(file), max(_EXAMPLES_READ, 2 * shots)))

@@ -13,6 +13,6 @@ class Pdf(Reader):
         return 1.0 if start == 0 or (start > 0 and source.suffix == ".pdf") else 0
 
     def read(self, source: Source) -> Iterator[Paper]:
-        from .document import pdf_paper  # loads PDFium, which other formats can do without
+        from .document import pdf_paper  # other formats can do without its many parts
 
         yield pdf_paper(source.data())

@@ -1,30 +1,30 @@
-"""Join words into lines of one column, without line numbers and raised citation or footnote marks."""
+"""Join words into lines of one column, with exponents, and without raised citation or footnote marks."""
 
 import re
 import statistics
-import unicodedata
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
 
+from toolkit.core import superscript
+
+from .artefacts import Tidier
 from .glyphs import Font, Page, Word
+from .raised import is_mark
+from .symbols import composed, decoded
 
 _MOST_LINES = 1500  # on a page; more than this are the labels of a plot
-_MARK = re.compile(r"[\d,–−\-*∗†‡§¶⋆♠♣♦♢♡]+")
-_TAKES_MARK = re.compile(r"(?:[a-z]{3}|[A-Z]{3}s?|[^\d\s][.,;:]|\d[.,]|[)\]”’\"]|et al)$")
-_TAKES_POWER = re.compile(r"\b(?:min|mol|sin|cos|log)$")
 _LABEL = re.compile(r"(?:[\dA-Z]{1,4}\.?){1,4}|[•·◦▪●–*-]|\(?\w{1,3}\)")
 _NOISE = re.compile(r"[\x01-\x1f\x7f-\u036f\ue000-\uf8ff\ufffd]")
-_ACCENTS = dict(zip("´`¨ˆ˜ˇ¸˚˘", "\u0301\u0300\u0308\u0302\u0303\u030c\u0327\u030a\u0306", strict=True))
-_ACCENTED = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 
 @dataclass(slots=True)
 class Line:
-    """`font` is the one that most of it is in, and `uniform` says that nearly all has its weight and slant.
+    """A line of one column. Most of it is in `font`, and `uniform` says that nearly all has that weight and slant.
 
-    `lead` is the length of a start in another font. `fields` is the text cut at wide gaps and raised marks.
+    `lead` is the length of a start in another font. `fields` is the text between wide gaps and anything raised.
+    `marks` are the raised citations that were taken out, each with the number of characters after it.
     """
 
     text: str
@@ -39,6 +39,7 @@ class Line:
     lead_bold: bool
     tabular: bool
     fields: list[str]
+    marks: list[tuple[int, str]]
 
     @property
     def size(self) -> float:
@@ -49,24 +50,12 @@ class Line:
         return self.right - self.left
 
 
-def page_lines(page: Page) -> list[Line]:
-    rows = list(_rows(_without_line_numbers(page.words)))
+def page_lines(page: Page, tidier: Tidier) -> list[Line]:
+    rows = list(_rows(tidier.tidied(decoded(page.words))))
     starts = Counter(round(word.left) for row in rows for index, word in enumerate(row) if _opens(row, index))
     lines = (_line(part, page.number) for row in rows for part in _split_columns(row, starts))
     legible = [line for line in lines if line.text and not is_garbled(line.text)]
     return legible if len(legible) <= _MOST_LINES else sorted(legible, key=lambda line: -len(line.text))[:_MOST_LINES]
-
-
-def _without_line_numbers(words: list[Word]) -> list[Word]:
-    """A column of numbers that count up, outside the text."""
-    numbers = sorted((word for word in words if word.text.isdecimal() and len(word.text) < 5), key=lambda word: word.y)
-    drop: set[int] = set()
-    for edge in ("left", "right") if len(numbers) >= 10 else ():
-        for place, count in Counter(round(getattr(word, edge) / 3) for word in numbers).most_common(2):
-            column = [word for word in numbers if round(getattr(word, edge) / 3) == place]
-            if count >= 10 and sum(int(b.text) - int(a.text) == 1 for a, b in pairwise(column)) > 0.7 * count:
-                drop.update(map(id, column))
-    return [word for word in words if id(word) not in drop]
 
 
 def _rows(words: list[Word]) -> Iterator[list[Word]]:
@@ -106,6 +95,25 @@ def _split_columns(row: list[Word], starts: Counter[int]) -> Iterator[list[Word]
     yield row[start:]
 
 
+def _pieces(words: list[Word], font: Font, y: float) -> list[tuple[Word, bool]]:
+    """Each word, and whether it is raised. Raised words side by side become one."""
+    pieces: list[tuple[Word, bool]] = []
+    for raised, run in groupby(words, key=lambda w: w.font.size < 0.86 * font.size and y - w.y > 0.2 * font.size):
+        first, *others = run
+        if raised:
+            text = first.text + "".join(word.text for word in others)
+            pieces.append((replace(first, text=text, right=[first, *others][-1].right), True))
+        else:
+            pieces += [(word, False) for word in (first, *others)]
+    return pieces
+
+
+def _raised(text: str, after: str) -> str:
+    if text in ("o", "O", "0") and re.match(r"[CF]\b", after):
+        return "°"
+    return text if len(text) > 8 else superscript(text)
+
+
 def _line(words: list[Word], page: int) -> Line:
     weights: Counter[Font] = Counter()
     for word in words:
@@ -116,30 +124,36 @@ def _line(words: list[Word], page: int) -> Line:
         font = font._replace(size=max(each.size for each in weights if each.name == font.name))
     opening = words[0].font
     leading = opening.bold or opening.italic or opening.name != font.name
-    text, lead, dropped, cuts, gaps = "", 0, False, [0], []
-    for before, word in pairwise([words[0], *words]):
-        raised = word.font.size < 0.86 * font.size and y - word.y > 0.2 * font.size
-        follows_word = bool(_TAKES_MARK.search(text[-8:])) and not _TAKES_POWER.search(text[-8:])
-        dropped = bool(raised and _MARK.fullmatch(word.text) and (dropped or follows_word))
+    text, lead, after_mark, fields, gaps, marks = "", 0, False, [""], [], []
+    pieces = _pieces(words, font, y)
+    for (before, _), (word, raised), (after, _) in zip(
+        [pieces[0], *pieces], pieces, [*pieces[1:], pieces[-1]], strict=False
+    ):
         gap = (word.left - before.right) / font.size
+        spaced = bool(text) and (gap > word.space or (after_mark and word.text[0].isalnum()))
         if raised or gap > 0.7:
-            cuts.append(len(text))
-        if dropped:
+            fields.append("")
+        apart = (after.left - word.right) / font.size > max(after.space, 0.15) or after is word
+        after_mark = raised and is_mark(
+            word.text, text, after.text, spaced_before=spaced and gap > 0.1, spaced_after=apart
+        )
+        if after_mark:
+            marks.append((len(text), word.text))
             continue
-        if (
-            leading
-            and word.font.name != opening.name
-            and (text[-1] in ".:" or word.text[0].isupper() or not word.font.bold)
-        ):
+        changed = leading and text and word.font.name != opening.name
+        if changed and (text[-1] in ".:" or word.text[0].isupper() or not word.font.bold):
             leading, lead = False, len(text)
-        spaced = bool(text) and gap > word.space
-        gaps += [gap] * spaced
-        text += " " * spaced + word.text
+        if spaced and not (raised and gap < 0.15):
+            gaps.append(gap)
+            text += " "
+        text += _raised(word.text, after.text) if raised else word.text
+        if not raised:
+            fields[-1] += f" {word.text}" if spaced else word.text
     if re.fullmatch(r"(?:[A-Za-z] {1,2}){4,}[A-Za-z]", text):  # a heading with spaced letters
         text = text.replace(" ", "")
     alike = sum(count for each, count in weights.items() if (each.bold, each.italic) == (font.bold, font.italic))
     return Line(
-        text=_with_accents(text),
+        text=composed(text),
         page=page,
         left=words[0].left,
         right=max(word.right for word in words),
@@ -150,13 +164,9 @@ def _line(words: list[Word], page: int) -> Line:
         lead=lead,
         lead_bold=opening.bold,
         tabular=sum(gap > max(0.8, 1.7 * min(gaps)) for gap in gaps) >= 2,
-        fields=[_with_accents(text[start:end]) for start, end in pairwise([*cuts, len(text)])],
+        fields=list(map(composed, fields)),
+        marks=[(len(text) - place, mark) for place, mark in marks],
     )
-
-
-def _with_accents(text: str) -> str:
-    """Older TeX draws an accent and its letter as two glyphs."""
-    return _ACCENTED.sub(lambda m: unicodedata.normalize("NFC", m[2].replace("ı", "i") + _ACCENTS[m[1]]), text)
 
 
 def is_garbled(text: str) -> bool:

@@ -16,7 +16,11 @@ _NOT_HEADING = re.compile(
 )
 _ENTRY = re.compile(r"\[?\d{1,3}[.\]] ?[A-Z]")
 _YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?[.,;)]")
-_KEYWORDS = re.compile(r"(?:Key ?[Ww]ords|KEY ?WORDS|Index Terms|CCS Concepts)\b")
+_KEYWORDS = re.compile(r"(?:Key ?[Ww]ords|KEY ?WORDS|Index Terms|CCS Concepts|Plain Language Summary)\b")
+_MAIN = re.compile(
+    r"(?:\d\.? )?(?:Introduction|Background|(?:(?:Materials?|Patients) and )?Methods|Results(?: and discussion)?|Discussion)",
+    re.I,
+)
 _BACK_MATTER = ("references", "boilerplate")
 _STRUCTURED = re.compile(r"(?:Background|Objectives?|Purpose|Aims?|Methods?|Results?|Findings|Conclusions?|Signific)")
 
@@ -64,6 +68,14 @@ def _is_reference_list(block: Block) -> bool:
         and len(_YEAR.findall(block.text)) >= max(0.7 * entries, len(block.lines) / 6)
         and initials >= 2 * entries
     )
+
+
+def _is_contents(block: Block) -> bool:
+    """Lines of a table of contents end in a page number, often after a row of dots."""
+    entries = sum(
+        bool(re.search(r"(?:\. ?){4} ?\d{0,3}$|^[\d.]+ [A-Z][^.]* \d{1,3}$", line.text)) for line in block.lines
+    )
+    return entries >= len(block.lines) / 2
 
 
 def _heading_text(block: Block) -> str:
@@ -131,12 +143,22 @@ def _split_headings(blocks: Sequence[Block], body: Body) -> Iterator[Block]:
             if index > start and opens and body.stands_out(line) and body.stands_out(block.lines[start]) and index < 3:
                 yield Block(block.lines[start:index])
                 start = index
+            elif index == 0 and short and after and _is_stacked(line, after, body):
+                yield Block([line])
+                start = 1
             elif (
                 short and free and (named or opens) and after and after.text[0].isupper() and not body.stands_out(after)
             ):
                 yield from (Block(lines) for lines in (block.lines[start:index], [line]) if lines)
                 start = index + 1
         yield Block(block.lines[start:])
+
+
+def _is_stacked(line: Line, below: Line, body: Body) -> bool:
+    """Whether a main heading has a subheading in the same style right under it."""
+    return bool(
+        body.stands_out(line) and body.stands_out(below) and _MAIN.fullmatch(line.text) and below.text[0].isupper()
+    )
 
 
 def _run_in_label(line: Line) -> str:
@@ -150,7 +172,7 @@ def _run_in_label(line: Line) -> str:
 def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
     """The first part is the front matter."""
     blocks = list(_split_headings(blocks, body))
-    parts = [Part()]
+    parts, unheaded = [Part()], Part("References")
     for index, block in enumerate(blocks):
         part, line = parts[-1], block.first
         in_front = len(parts) == 1 and line.page == blocks[0].first.page
@@ -163,7 +185,13 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
             parts.append(Part(_heading_text(block), line))
         elif in_front:
             part.blocks.append(block)
-        elif _is_prose(block, body) and not _is_float(block, part) and not _is_reference_list(block):
+        elif part.role == "references":
+            sized_alike = not part.blocks or abs(line.size - part.blocks[0].first.size) < 0.6
+            if sized_alike and not is_caption(block.text):
+                part.blocks.append(block)
+        elif _is_reference_list(block):
+            unheaded.blocks.append(block)
+        elif _is_prose(block, body) and not _is_float(block, part) and not _is_contents(block):
             long = len(block.lines) >= 3
             if not part.blocks and (long or part.role == "abstract") and line.size > 0.78 * body.font.size:
                 part.size = line.size
@@ -172,6 +200,8 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
                 parts.append(Part(blocks=[block]))  # the body begins, with no heading
             elif body.is_size(line) or (part.size and abs(line.size - part.size) < 0.3):
                 part.blocks.append(block)
+    if unheaded.blocks and not any(part.role == "references" and part.blocks for part in parts):
+        parts.append(unheaded)
     return parts
 
 

@@ -5,12 +5,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, groupby
 
-from toolkit.core import ends_sentence, split_sentences
+from toolkit.core import cite, ends_sentence, split_sentences
 
 from ..._shared.documents.hyphens import Dehyphenator
 from .layout import Block, Body
 from .lines import Line
 from .outline import wordiness
+from .raised import cited_numbers
 
 _ITEM = re.compile(r"[•·◦▪●] ?|\(?(?:\d{1,2}|[ivx]{1,4})[.)] [A-Z]")
 
@@ -55,10 +56,21 @@ def _without_head(line: Line) -> str:
     return rest.lstrip(".: ") if is_head else line.text
 
 
-def paragraphs(blocks: Sequence[Block], body: Body, hyphens: Dehyphenator) -> Iterator[tuple[str, int | None]]:
+def _with_citations(text: str, line: Line) -> str:
+    """`text` is the line's, or its end."""
+    for behind, mark in line.marks:
+        place = max(len(text) - behind, 0)
+        text = text[:place] + cite(cited_numbers(mark), "") + text[place:]
+    return text
+
+
+def paragraphs(
+    blocks: Sequence[Block], body: Body, hyphens: Dehyphenator, *, raised_citations: bool
+) -> Iterator[tuple[str, int | None]]:
     """(text, page). A paragraph that turns a page comes in two parts, cut between sentences."""
     for lines in _grouped(blocks, body):
-        texts = [" ".join(text.split()) for text in [_without_head(lines[0]), *(line.text for line in lines[1:])]]
+        texts = [_without_head(lines[0]), *(line.text for line in lines[1:])]
+        texts = [" ".join(text.split()) for text in (map(_with_citations, texts, lines) if raised_citations else texts)]
         pieces = [*map(hyphens.glue, texts, texts[1:]), texts[-1]]
         if lines[0].page == lines[-1].page:
             yield "".join(pieces), lines[0].page

@@ -2,11 +2,10 @@
 
 import math
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 
-from .._data.extract import Extract
-
-MOST_PERSPECTIVES = 10
+from toolkit.core import Draft, Extract, Refiner, Request
 
 # (what is stressed, roles of the sections that deal with it, words that mark it elsewhere)
 _FOCUSES = [
@@ -32,14 +31,22 @@ _OPENING = 1  # of the best sentences, which every perspective keeps in order to
 _STRIDE = 3  # sentences that a focus passes over each time it comes round again
 
 
-def focus_of(number: int) -> str:
-    """Perspective 0 is the plain summary, and has no focus."""
-    return _FOCUSES[(number - 1) % len(_FOCUSES)][0]
+class Perspectives(Refiner):
+    """Steers each perspective but the first, which is the plain summary."""
+
+    def focus(self, number: int) -> str:
+        return _FOCUSES[(number - 1) % len(_FOCUSES)][0]
+
+    def prepare(self, extracts: Sequence[Extract], request: Request) -> list[Extract]:
+        return [_stressed(each, request.views[0]) if each.earlier else each for each in extracts]
+
+    def refine(self, drafts: Sequence[Draft], request: Request) -> Sequence[Draft]:
+        return drafts
 
 
-def stressed(extract: Extract, view: str, earlier: tuple[str, ...]) -> Extract:
+def _stressed(extract: Extract, view: str) -> Extract:
     """The extract with the sentences on a perspective's focus moved up. Ranks work with any extractor's scale."""
-    turn, which = divmod(len(earlier) - 1, len(_FOCUSES))
+    turn, which = divmod(len(extract.earlier) - 1, len(_FOCUSES))
     _, roles, cues = _FOCUSES[which]
     ranking = extract.ranked(view)
     on_focus = [each for each in ranking[_OPENING:] if each.role in roles or re.search(cues, each.text, re.I)]
@@ -48,4 +55,4 @@ def stressed(extract: Extract, view: str, earlier: tuple[str, ...]) -> Extract:
     for rank, index in enumerate(order):
         scores[index] = -rank
     indices = frozenset(each.index for each in on_focus)
-    return replace(extract, scores={**extract.scores, view: scores}, stressed=indices, earlier=earlier)
+    return replace(extract, scores={**extract.scores, view: scores}, stressed=indices)

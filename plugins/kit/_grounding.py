@@ -1,0 +1,97 @@
+"""Targets that say only what their source says. Any other would teach a model to invent."""
+
+import re
+from collections.abc import Sequence
+
+from toolkit.core import Overlap, content_terms, ends_sentence, split_sentences
+
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_BACKED = 0.8  # the share of a sentence's words that one sentence of the source, with the title, must hold
+_POINTER = re.compile(
+    r" ?[(\[](?:see |also |cf\. )*(?:Suppl\w*\.? |Additional |Extended Data |S\d+ )?"
+    r"(?:Fig|Table|Tab\.|Section|Sec\.|§|Appendix|Video|file)[^()=<%]{0,90}[)\]]"
+)
+_GOES_ON = (
+    r"Moreover|Furthermore|Further|Also|Additionally|In addition|Besides|Finally|Lastly|First(?:ly)?|Second(?:ly)?"
+    r"|Third(?:ly)?|Next|Then|Indeed|Similarly|Likewise|Specifically|In particular|For (?:example|instance)"
+    r"|Interestingly|Importantly|Notably|Thus|Therefore|Hence|Consequently|Accordingly|As such|As a result"
+    r"|To (?:this|that) end|To (?:\w+ ){1,3}th(?:is|ese)(?: [\w-]+){0,2}|For th(?:is|ese) (?:reason|purpose)s?"
+)
+_LINK = re.compile(rf"(?:{_GOES_ON}), ")
+_OPENING_LINK = re.compile(
+    rf"(?:{_GOES_ON}|However|Nevertheless|Nonetheless|Instead|(?:In|By) contrast|On the other hand|In (?:summary|conclusion)"
+    r"|(?:Taken t|T)ogether|Overall|Unfortunately), |(?:But|Yet|Thus|Therefore|Hence),? "
+)
+_POINTS_BACK = re.compile(
+    r"(?:These|Those|Such|They|Their|Its|It (?!is|has|was|remains)|The (?:latter|former)|Both of|Another|Other)\b"
+    r"|This(?!(?: [\w,-]+){0,6} (?:study|paper|work|trial|article|review|report|research|analysis|protocol)\b)\b"
+)
+_VERB = re.compile(r"^To [^,]{3,200}, (?:we|this|an?|the) |\b(?:we|this study)\b")
+
+
+def grounded_target(targets: Sequence[str], source: str, title: str, words: int) -> str:
+    """The first target's sentences that the source backs, and up to about `words` of the source's own for the rest.
+
+    Those are the ones that add most of the targets. The result opens on a sentence that stands alone.
+    """
+    offered = [each for each in split_sentences(source) if each.rstrip(".") not in title and ends_sentence(each)]
+    if not offered:
+        return ""
+    terms, in_title = [set(content_terms(each)) for each in offered], set(content_terms(title))
+    chosen: dict[int, str] = {}
+    for sentence in filter(ends_sentence, split_sentences(targets[0])):
+        own = set(content_terms(sentence))
+        closest = (
+            offered.index(sentence)
+            if sentence in offered
+            else max(range(len(terms)), key=lambda n: len(own & terms[n]))
+        )
+        numbers = set(_NUMBER.findall(sentence)) <= set(_NUMBER.findall(offered[closest]))
+        if (
+            numbers
+            and len(own & (terms[closest] | in_title)) >= _BACKED * len(own)
+            and 2 * len(own & terms[closest]) > len(own)
+        ):
+            chosen.setdefault(closest, sentence)
+    overlap, quoted = Overlap(offered, targets), set[int]()
+    while (room := words - len(" ".join(chosen.values()).split())) > 0:
+        gains = overlap.gains(list(chosen)) / [len(each.split()) + 8 for each in offered]
+        fitting = [
+            index
+            for index, sentence in enumerate(offered)
+            if index not in chosen and gains[index] > 0 and (not chosen or len(sentence.split()) <= room + 0.2 * words)
+            if not any(len(terms[index] & terms[other]) > 0.6 * len(terms[index]) for other in chosen)
+        ]
+        if not fitting:
+            break
+        quoted.add(best := max(fitting, key=gains.__getitem__))
+        chosen[best] = offered[best]
+    sentences = [_POINTER.sub("", _without(_LINK, chosen[n]) if n in quoted else chosen[n]) for n in sorted(chosen)]
+    return " ".join(map(_with_verb, _standing_alone(sentences)))
+
+
+def _without(link: re.Pattern[str], sentence: str) -> str:
+    if not (found := link.match(sentence)):
+        return sentence
+    rest = sentence[found.end() :]
+    return rest[0].upper() + rest[1:] if re.match(r"[a-z][a-z-]*[ ,]", rest) else rest
+
+
+def _standing_alone(sentences: list[str]) -> list[str]:
+    for index, sentence in enumerate(sentences):
+        opening = re.sub(
+            r", (?:however|therefore|thus),| (?:therefore|thus)(?= )", "", _without(_OPENING_LINK, sentence)
+        )
+        if not _POINTS_BACK.match(opening):
+            return [opening, *sentences[index + 1 :]]
+    return []
+
+
+def _with_verb(sentence: str) -> str:
+    """Under the label "Objective", an aim is written as "To assess…"."""
+    bare = (
+        sentence.startswith("To ")
+        and not _VERB.search(sentence)
+        and not re.search(r", .* (?:was|were) \w+ed\b", sentence)
+    )
+    return f"The aim was t{sentence[1:]}" if bare else sentence

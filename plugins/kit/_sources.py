@@ -1,0 +1,57 @@
+"""What an encoder-decoder reads: the title and the best sentences of an extract, within its budget of tokens."""
+
+from collections.abc import Callable, Sequence
+
+from pydantic import Field, PositiveInt
+from tokenizers import Tokenizer
+
+from toolkit.core import Extract, Options, ends_sentence
+
+
+class SourceOptions(Options):
+    source_tokens: int = Field(352, ge=32)
+    source_words: dict[str, PositiveInt] = Field({}, description="a lower limit by view, as in source_words.context=80")
+    title: bool = Field(True, description="put the title before the extract")
+
+
+class SourceBuilder:
+    """Makes sources and their token ids. `prompt` gives what the encoder reads for a view and a source."""
+
+    separator = " "
+
+    def __init__(self, tokenizer: Tokenizer, options: SourceOptions, prompt: Callable[[str, str], str]) -> None:
+        self.tokenizer, self._options, self._prompt = tokenizer, options, prompt
+
+    def count(self, text: str) -> int:
+        """The tokens that a sentence takes in a source or a target."""
+        return len(self.tokenizer.encode(" " + text, add_special_tokens=False))
+
+    def text(self, extract: Extract, view: str, ranked_by: Sequence[str] = ()) -> str:
+        """The source for a view, of the sentences that are best for it, or for the views `ranked_by`."""
+        options, views = self._options, ranked_by or (view,)
+        title = " ".join(extract.paper.title.split()[:30]) if options.title else ""
+        opening = [title if ends_sentence(title) else f"{title}."] if title else []
+        budget = options.source_tokens - self.count(self._prompt(view, " ".join(opening))) - 3
+        chosen = extract.select(views, budget=budget, count=self.count, distinct=True, whole=True)
+        if len(views) == 1 and view in options.source_words:
+            chosen = min(
+                chosen, extract.select(view, budget=options.source_words[view], distinct=True, whole=True), key=len
+            )
+        return self.separator.join([*opening, *(sentence.text for sentence in chosen)])
+
+    def ids(self, view: str, source: str, limit: int | None = None) -> list[int]:
+        """What the encoder is given. `limit` cuts it shorter than the option `source_tokens` does."""
+        most = self._options.source_tokens
+        return self._encode(self._prompt(view, source), min(most, limit or most))
+
+    def is_cut(self, view: str, source: str) -> bool:
+        return self.count(self._prompt(view, source).replace("\n", " ")) > self._options.source_tokens
+
+    def _encode(self, prompt: str, limit: int) -> list[int]:
+        return token_ids(self.tokenizer, prompt, limit)
+
+
+def token_ids(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
+    """At most `limit` of them. A text that is cut keeps its end mark."""
+    ids: list[int] = tokenizer.encode(text).ids
+    return ids if len(ids) <= limit else ids[: limit - 1] + ids[-1:]
