@@ -1,5 +1,6 @@
 # make run [ARGS="paper.pdf"]   set up .venv if need be, and summarize
 # make test | make lint
+# make generated                write plugins/options.json and docs/kit.md from the code
 # make weights DATA=FOLDER      train the shipped models again; see docs/training.md
 
 PYTHON ?= python3
@@ -7,7 +8,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 RUNS ?= runs
 
-.PHONY: run test lint weights
+.PHONY: run test lint generated weights
 
 run: $(VENV)/.ready
 	@$(BIN)/toolkit run --extractor gat --generator cc $(ARGS)
@@ -21,6 +22,9 @@ lint: $(VENV)/.ready-dev
 	$(BIN)/ruff format --check .
 	ln -sfn . toolkit && $(BIN)/mypy toolkit/__init__.py toolkit/cli.py toolkit/core toolkit/plugins; \
 		status=$$?; rm toolkit; exit $$status
+
+generated: $(VENV)/.ready
+	$(BIN)/python tools/generate.py
 
 $(VENV)/.ready: pyproject.toml constraints.txt
 	$(PYTHON) -m venv $(VENV)

@@ -1,12 +1,10 @@
 """The `toolkit` command. It parses arguments and prints; the work is done in `toolkit.core`."""
 
-import itertools
 import json
 import logging
 import os
 import shlex
 import sys
-from collections.abc import Iterator
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -16,19 +14,16 @@ from typer import Argument, Option
 
 from . import __version__, core
 from .core._base.errors import describe
-from .core._commands import listing as _listing
-from .core._commands.console import NothingDoneError, Tally, destination, parse_pairs, set_up
-from .core._commands.running import run_and_write, run_into_shards
+from .core._commands import actions, listing, running
+from .core._commands.console import NothingDoneError, Tally, parse_pairs, set_up
+from .core._commands.destination import destination, format_of
+from .core._commands.doctor import findings
+from .core._commands.inputs import papers_named
 from .core._commands.scaffold import write_package
-from .core._evaluation import tables as _tables
-from .core._evaluation.predictions import read_predictions
-from .core._evaluation.scoring import Task
-from .core._evaluation.study_sheets import write_sheets
-from .core._evaluation.submission import write_submission
-from .core._models import storage as _storage
-from .core._output import output as _output
+from .core._evaluation import tables
+from .core._models import storage
+from .core._output.output import write_jsonl, write_papers
 from .core._pipeline.stages import MOST_PERSPECTIVES
-from .core._plugin.registry import split_settings, stage_options
 
 log = logging.getLogger("toolkit")
 
@@ -44,8 +39,10 @@ study_app = typer.Typer(help="Make sheets for a human evaluation, and analyze th
 app.add_typer(study_app, name="study", no_args_is_help=True)
 app.add_typer(plugins_app, name="plugins")
 
-Paths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help="Files, folders, or - for standard input.")]
+_PATHS = "Files, folders, libraries, ids (arXiv, PMCID, DOI), or - for standard input."
+Paths = Annotated[list[str] | None, Argument(metavar="[PATH]...", help=_PATHS)]
 PipelineName = Annotated[str, Option("--pipeline", metavar="NAME", help="A named pipeline; see `toolkit plugins`.")]
+Trained = Annotated[str | None, Option("--checkpoint", metavar="DIR", help="Run the system that was trained there.")]
 ExtractorName = Annotated[str | None, Option(metavar="NAME", help="In place of the pipeline's extractor.")]
 GeneratorName = Annotated[str | None, Option(metavar="NAME", help="In place of the pipeline's generator.")]
 DatasetName = Annotated[str, Option(metavar="NAME", help="A dataset plugin, such as mup or s2orc.")]
@@ -83,6 +80,8 @@ class RunFormat(StrEnum):
     jsonl = "jsonl"
     csv = "csv"
     html = "html"
+    bibtex = "bibtex"
+    ris = "ris"
 
 
 class ReadFormat(StrEnum):
@@ -111,9 +110,6 @@ class StudyKind(StrEnum):
     mup = "mup"
 
 
-_FORMAT_OF_SUFFIX = {".md": "markdown", ".jsonl": "jsonl", ".csv": "csv", ".html": "html"}
-
-
 def _options(settings: list[str] | None) -> dict[str, str]:
     return parse_pairs(settings, "STAGE.KEY=VALUE, such as generator.beams=2")
 
@@ -125,12 +121,6 @@ def _files(predictions: list[str] | None) -> dict[str, str]:
     return files
 
 
-def _unscored(dataset: str, data: Path, limit: int | None, registry: core.Registry, options: dict[str, str]) -> Task:
-    return Task(
-        dataset, data, metrics=(), views=None, limit=limit, options=options, registry=registry, runtime=core.Runtime()
-    )
-
-
 def _runtime(device: str) -> core.Runtime:
     return core.Runtime(device=device, progress=True)
 
@@ -139,11 +129,6 @@ def _engine(name: EngineName, address: str | None, workers: int | None) -> core.
     if name == "local" and (address or workers):
         raise core.ConfigError("--address and --workers are for --engine ray.")
     return core.Ray(address=address, workers=workers) if name == "ray" else None
-
-
-def _papers(paths: list[str], registry: core.Registry, limit: int | None) -> Iterator[core.Paper | core.Failure]:
-    papers = core.read(*(sys.stdin.buffer if path == "-" else path for path in paths), registry=registry)
-    return itertools.islice(papers, limit)
 
 
 @app.callback(invoke_without_command=True)
@@ -162,7 +147,11 @@ def run(
     pipeline: PipelineName = "default",
     extractor: ExtractorName = None,
     generator: GeneratorName = None,
-    view: Annotated[list[str] | None, Option(metavar="NAME", help="contribution, context or summary.")] = None,
+    checkpoint: Trained = None,
+    view: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="contribution, context, tldr, findings, limitations, prior-work or summary."),
+    ] = None,
     settings: Settings = None,
     perspectives: Perspectives = None,
     query: Annotated[str | None, Option(metavar="TEXT", help="Rank the papers by relevance to this.")] = None,
@@ -183,13 +172,18 @@ def run(
 
     \b
       toolkit run paper.pdf --evidence
+      toolkit run arXiv:1810.04805 --pipeline brief
+      toolkit run library.bib --output summarized.bib
       toolkit run ~/papers --query "sparse attention" --output digest.html
       toolkit run corpus.jsonl.gz --pipeline fast --engine ray --output shards
     """
     registry = core.Registry(registry_file)
     if not paths:
         log.info("No PATH was given, so this is the bundled example, an invented paper.")
-    papers = _papers(paths or [str(core.EXAMPLE_PAPER)], registry, limit)
+    workforce = _engine(engine, address, workers)
+    size = running.shard_size(shard_size, output, format, query, on_ray=bool(workforce))
+    chosen = "jsonl" if size else format_of(output, format, list(RunFormat))
+    papers = papers_named(paths or [str(core.EXAMPLE_PAPER)], registry, limit, output, workforce)
     loaded = core.Pipeline.load(
         pipeline,
         extractor=extractor,
@@ -198,18 +192,15 @@ def run(
         registry=registry,
         runtime=_runtime(device),
         cache=not no_cache,
-        engine=_engine(engine, address, workers),
+        engine=workforce,
+        checkpoint=checkpoint,
     )
     tally, views, count = Tally(), view or (), perspectives or 0
-    as_lines = format in (None, "jsonl") and query is None
-    if shard_size or (engine == "ray" and as_lines and output and not output.suffix and str(output) != "-"):
-        if not (output and as_lines):
-            raise core.ConfigError("shards need --output FOLDER. They are JSON Lines, in order, so without --query.")
-        run_into_shards(loaded, papers, output, size=shard_size or 1000, views=views, perspectives=count, tally=tally)
+    if size and output:
+        running.run_into_shards(loaded, papers, output, size=size, views=views, perspectives=count, tally=tally)
         raise typer.Exit(tally.exit_code)
-    with destination(output, paths or ()) as out:
-        chosen = format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "", "text")
-        run_and_write(
+    with destination(output, paths or (), registry) as out:
+        running.run_and_write(
             loaded,
             papers,
             out,
@@ -225,7 +216,7 @@ def run(
 
 @app.command()
 def read(
-    paths: Annotated[list[str], Argument(metavar="PATH...", help="Files, folders, or - for standard input.")],
+    paths: Annotated[list[str], Argument(metavar="PATH...", help=_PATHS)],
     format: Annotated[ReadFormat | None, Option(help="By default from the output's name, else text.")] = None,
     output: OutputFile = None,
     limit: Limit = None,
@@ -234,12 +225,13 @@ def read(
 ) -> None:
     """Show papers as the pipelines see them: sections, roles and sentences."""
     tally = Tally()
-    papers = tally.successes(_papers(paths, core.Registry(registry_file), limit))
-    with destination(output, paths) as out:
-        if (format or _FORMAT_OF_SUFFIX.get(output.suffix.lower() if output else "")) == "jsonl":
-            _output.write_jsonl((paper.to_dict() for paper in papers), out)
+    registry, chosen = core.Registry(registry_file), format_of(output, format, list(ReadFormat))
+    papers = tally.successes(papers_named(paths, registry, limit, output))
+    with destination(output, paths, registry) as out:
+        if chosen == "jsonl":
+            write_jsonl((paper.to_dict() for paper in papers), out)
         else:
-            _output.write_papers(papers, out)
+            write_papers(papers, out)
     raise typer.Exit(tally.exit_code)
 
 
@@ -275,7 +267,7 @@ def score(
     )
     for note in scores.notes:
         log.warning("%s", note)
-    print(json.dumps(scores.to_dict(), indent=1) if format == "json" else _tables.scores_text(scores.to_dict()))
+    print(json.dumps(scores.to_dict(), indent=1) if format == "json" else tables.scores_text(scores.to_dict()))
 
 
 @app.command()
@@ -283,13 +275,19 @@ def compare(
     dataset: DatasetName,
     data: Data,
     output: OutputFolder,
-    pipeline: Annotated[list[str] | None, Option(metavar="NAME", help="Repeatable. oracle is an upper bound.")] = None,
-    checkpoint: Annotated[list[Path] | None, Option(metavar="DIR", help="A trained folder. Repeatable.")] = None,
+    pipeline: Annotated[
+        list[str] | None, Option(metavar="NAME", help="Repeatable. NAME=PIPELINE renames one; oracle is a bound.")
+    ] = None,
+    checkpoint: Annotated[list[str] | None, Option(metavar="DIR", help="A trained folder. Repeatable.")] = None,
     predictions: Predictions = None,
     metric: Metrics = None,
     view: ScoredViews = None,
     perspectives: Perspectives = None,
     settings: Settings = None,
+    sweep: Annotated[
+        list[str] | None, Option(metavar="STAGE.KEY=A,B", help="A system for each value. Repeatable.")
+    ] = None,
+    column: Annotated[list[str] | None, Option(metavar="SCORE", help="A score to show and test. Repeatable.")] = None,
     limit: Limit = None,
     seed: Seed = 0,
     device: Device = "auto",
@@ -318,15 +316,17 @@ def compare(
         views=view,
         limit=limit,
         options=_options(settings),
+        sweep={key: values.split(",") for key, values in parse_pairs(sweep, "STAGE.KEY=A,B,C").items()},
+        columns=column,
         seed=seed,
         cache=not no_cache,
         registry=core.Registry(registry_file),
         runtime=_runtime(device),
         engine=_engine(engine, address, workers),
     )
-    for note in _tables.notes(results):
+    for note in tables.notes(results):
         log.warning("%s", note)
-    print(_tables.as_text(results), end="")
+    print(tables.as_text(results), end="")
     log.info("The report is %s", output / "report.html")
     raise typer.Exit(1 if any(system["failures"] for system in results["systems"]) else 0)
 
@@ -336,6 +336,7 @@ def submit(
     data: Annotated[Path, Option(metavar="PATH", help="MuP's test file, as JSON Lines or CSV.")],
     output: OutputFolder,
     pipeline: PipelineName = "default",
+    checkpoint: Trained = None,
     predictions: Annotated[Path | None, Option(metavar="FILE", help="Finished summaries, not a pipeline's.")] = None,
     settings: Settings = None,
     device: Device = "auto",
@@ -344,18 +345,9 @@ def submit(
     debug: Debug = False,
 ) -> None:
     """Write a MuP submission: testing.csv and submission.zip. Nothing is uploaded."""
-    registry, tally = core.Registry(registry_file), Tally()
-    if (output / "testing.csv").resolve() == data.resolve():
-        raise core.InputError(f"{data}: would be overwritten. Name another folder with --output.")
-    task = _unscored("mup", data, None, registry, {})
-    if predictions:
-        summaries = task.line_up(str(predictions), read_predictions(predictions))
-    else:
-        loaded = core.Pipeline.load(
-            pipeline, options=_options(settings), registry=registry, runtime=_runtime(device), cache=not no_cache
-        )
-        summaries = list(tally.successes(loaded.summarize((each.paper for each in task.examples), views=["summary"])))
-    print(write_submission([each.paper for each in task.examples], summaries, output))
+    system = {"pipeline": pipeline, "checkpoint": checkpoint, "options": _options(settings), "cache": not no_cache}
+    tally, registry = Tally(), core.Registry(registry_file)
+    print(actions.submit(data, output, predictions, tally, registry, **system, runtime=_runtime(device)))
     raise typer.Exit(tally.exit_code)
 
 
@@ -375,9 +367,14 @@ def sheets(
     debug: Debug = False,
 ) -> None:
     """Write a blinded sheet for each rater, and the key."""
-    task = _unscored(dataset, data, limit, core.Registry(registry_file), _options(settings))
-    systems = {name: task.line_up(path, read_predictions(Path(path))) for name, path in _files(predictions).items()}
-    write_sheets(kind.value, task.examples, systems, output, papers=papers, raters=raters, seed=seed)
+    source = {
+        "dataset": dataset,
+        "data": data,
+        "limit": limit,
+        "registry": core.Registry(registry_file),
+        "options": _options(settings),
+    }
+    actions.make_sheets(kind.value, output, _files(predictions), source, papers=papers, raters=raters, seed=seed)
     print(f"Give the raters {output / 'sheets'}, and keep {output / 'key.json'} from them.")
 
 
@@ -452,9 +449,9 @@ def train(
 
     \b
       toolkit train --pipeline default --dataset mup --data train.jsonl --output runs/mine
-      toolkit run paper.pdf --set generator.checkpoint=runs/mine
+      toolkit run paper.pdf --checkpoint runs/mine
     """
-    checkpoint = core.train(
+    core.train(
         pipeline,
         dataset=dataset,
         data=data,
@@ -468,7 +465,26 @@ def train(
         registry=registry_file,
         runtime=_runtime(device),
     )
-    print(f"Trained. Use it with --set {checkpoint.record['stage']}.checkpoint={output}")
+    print(f"Trained. Use it with: toolkit run paper.pdf --checkpoint {shlex.quote(str(output))}")
+
+
+@app.command()
+def export(
+    checkpoint: Annotated[str, Argument(help="A trained folder, or shipped:cc.")],
+    output: OutputFolder,
+    adapter: Annotated[bool, Option("--adapter", help="Only the LoRA adapters, for PEFT.")] = False,
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Write a trained generator as a folder that transformers, or PEFT, loads without the toolkit."""
+    print(core.export(checkpoint, output=output, adapter=adapter, registry=registry_file, runtime=_runtime("cpu")))
+
+
+@app.command()
+def doctor(device: Device = "auto", debug: Debug = False) -> None:
+    """Show what this machine has, and what a run would use."""
+    for line in findings(_runtime(device)):
+        print(line)
 
 
 @plugins_app.callback(invoke_without_command=True)
@@ -486,8 +502,8 @@ def list_plugins(
 ) -> None:
     """List the plugins and named pipelines, or one plugin's options."""
     registry = core.Registry(registry_file)
-    print(_listing.options(registry, name) if name else _listing.overview(registry))
-    for problem in _listing.problems(registry):
+    print(listing.options(registry, name) if name else listing.overview(registry))
+    for problem in listing.problems(registry):
         log.warning("%s", problem)
 
 
@@ -495,10 +511,11 @@ def list_plugins(
 def new_plugin(
     name: Annotated[Path, Argument(help="The plugin's name, and the folder to write.")],
     kind: NewKind = NewKind.extractor,
+    kit: Annotated[bool, Option("--kit", help="Start an extractor or a generator from the kit's models.")] = False,
     debug: Debug = False,
 ) -> None:
     """Write an installable package with a working plugin, its test and a README."""
-    use = write_package(name, kind.value, core.Registry())
+    use = write_package(name, kind.value, core.Registry(), from_kit=kit)
     print(
         f"Wrote the {kind.value} '{name.name}'. Try it:\n\n  cd {shlex.quote(str(name))}\n  pip install -e .\n  {use}"
     )
@@ -521,21 +538,13 @@ def check_plugins(
       toolkit plugins check cc --set generator.checkpoint=runs/mine
     """
     registry = core.Registry(registry_file)
-    chosen = _listing.chosen(registry, names or (), kind)
-    values = split_settings(_options(settings), [label for each in chosen for label in each])
-    problems = [] if names else list(registry.problems)
-    for each in chosen:
-        try:
-            plugin = registry.create(*each, stage_options(*each, values), runtime=_runtime(device))
-            core.check_plugin(plugin, sample=sample)
-            print("passed:", *each)
-        except core.ToolkitError as error:
-            log.debug("%s", each, exc_info=True)
-            print("FAILED:", *each)
-            problems.append(str(error))
+    problems, count = [] if names else list(registry.problems), 0
+    for plugin, problem in actions.checks(registry, names or (), kind, _options(settings), _runtime(device), sample):
+        print("FAILED:" if problem else "passed:", plugin)
+        problems, count = [*problems, problem] if problem else problems, count + 1
     for problem in problems:
         log.error("%s", problem)
-    if not chosen and not problems:
+    if not count and not problems:
         print("No outside plugin is installed. Name a built-in one to check it.")
     raise typer.Exit(1 if problems else 0)
 
@@ -556,16 +565,8 @@ def fetch(
       toolkit fetch --output models
       TOOLKIT_MODELS=models toolkit run paper.pdf
     """
-    runtime = _storage.Fetching(target=output, progress=True)
-    loaded = core.Pipeline.load(
-        pipeline,
-        extractor=extractor,
-        generator=generator,
-        options=_options(settings),
-        registry=registry_file,
-        runtime=runtime,
-    )
-    loaded._stages([*loaded.views, *loaded.generators])
+    stages = {"pipeline": pipeline, "extractor": extractor, "generator": generator}
+    actions.fetch_models(output, **stages, options=_options(settings), registry=registry_file)
     print(f"Set TOOLKIT_MODELS={output.resolve()} to use them." if output.is_dir() else "This pipeline needs no model.")
 
 
@@ -574,9 +575,9 @@ def cache(clear: Annotated[bool, Option("--clear", help="Empty it.")] = False, d
     """Show where the cache is and what it holds. Downloaded models are in Hugging Face's own cache."""
     folder = core.Runtime().cache_dir
     if clear:
-        _storage.clear_cache(folder)
+        storage.clear_cache(folder)
     print(folder)
-    for part, size in _storage.cache_sizes(folder).items():
+    for part, size in storage.cache_sizes(folder).items():
         print(f"{size / 1e6:9.1f} MB  {part}")
 
 

@@ -7,6 +7,7 @@ from ._base.cache import Cache, cache_key
 from ._base.errors import ConfigError, Failure, InputError, ModelError, PluginError, ToolkitError
 from ._base.files import atomic_path, atomic_text
 from ._commands.contract import check_plugin
+from ._data.entry import LibraryEntry, UnreadEntry
 from ._data.example import Example, Label
 from ._data.extract import Extract
 from ._data.paper import MAX_TEXT, Paper
@@ -14,6 +15,7 @@ from ._data.reference import Reference
 from ._data.section import PlacedSentence, RawSection, Section, Sentence
 from ._data.source import Source
 from ._data.summary import Candidate, CitedWork, Draft, Evidence, Passage, Summary
+from ._data.view import View
 from ._evaluation.comparing import compare
 from ._evaluation.scoring import Scores, score
 from ._models.checkpoint import Checkpoint
@@ -56,6 +58,7 @@ from ._text.roles import ROLES, heading_role
 from ._text.scripts import superscript
 from ._text.sentences import ends_sentence, split_sentences
 from ._text.terms import content_terms
+from ._training.exporting import export
 from ._training.training import train
 
 logging.getLogger("toolkit").addHandler(logging.NullHandler())
@@ -83,6 +86,7 @@ __all__ = [
     "Generator",
     "InputError",
     "Label",
+    "LibraryEntry",
     "Match",
     "Measures",
     "Metric",
@@ -119,6 +123,8 @@ __all__ = [
     "TrainableOptions",
     "TrainingPair",
     "TrainingRequest",
+    "UnreadEntry",
+    "View",
     "atomic_path",
     "atomic_text",
     "batched",
@@ -130,6 +136,7 @@ __all__ = [
     "compare",
     "content_terms",
     "ends_sentence",
+    "export",
     "heading_role",
     "hookimpl",
     "is_abstract_label",

@@ -16,17 +16,23 @@ _BUILT_IN = {
         ("gats", "gats:Gats", "Akkasi's graph-attention ranker, with a graph for each discourse facet"),
         ("lead", "lead:Lead", "The first sentences of the body"),
         ("abstract", "abstract:Abstract", "The abstract, whole or from its first 'we'"),
+        ("meaning", "meaning:Meaning", "The opening sentences that are closest in meaning to the view's name"),
         ("lexrank", "lexrank:LexRank", "The sentences most central by TF-IDF similarity"),
     ],
     "generator": [
         ("cc", "cc:ControlCode", "One sequence-to-sequence model, steered by the view's name"),
         ("mh", "mh:MultiHead", "One sequence-to-sequence model with a last decoder layer for each view"),
         ("bart", "bart:Bart", "A plain sequence-to-sequence model: one text for every view"),
+        ("pretrained", "pretrained:Pretrained", "Any Hugging Face encoder-decoder, with no training"),
         ("section-wise", "section_wise:SectionWise", "Summarize each part of a paper apart, and join the results"),
         ("led", "led:Led", "A long-document encoder-decoder; with two_step, it first picks the sentences to attend to"),
         ("topic-led", "topic_led:TopicLed", "The same with a neural topic model that gates the encoder's states"),
         ("consensus", "consensus:Consensus", "Reword and pick the sentences that reviewers are expected to agree with"),
         ("llm", "llm:Llm", "A chat model, local or on a server that you name, with a prompt for each view"),
+        ("findings", "quoting.findings:Findings", "Quote the main results with their numbers"),
+        ("limitations", "quoting.limitations:Limitations", "Quote the limitations that the authors admit"),
+        ("prior-work", "quoting.prior_work:PriorWork", "Name the works that the paper builds on or compares with"),
+        ("tldr", "tldr:Tldr", "One sentence on what was found"),
         ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
     ],
     "refiner": [
@@ -37,6 +43,7 @@ _BUILT_IN = {
         ("third-person", "mending:ThirdPerson", "Rewrite 'we' as 'the authors'"),
         ("impersonal", "mending:Impersonal", "Keep the authors' own work out of a view"),
         ("apart", "mending:Apart", "Leave each of the paper's sentences to one view"),
+        ("once", "mending:Once", "Drop sentences that another view has said"),
         ("quote", "mending:Quote", "Give the paper's own words where the model wrote nothing fit"),
         (
             "perspectives",
@@ -53,6 +60,10 @@ _BUILT_IN = {
         ("bertscore", "bertscore:BertScore", "Token similarity in a BERT's embeddings"),
         ("faithfulness", "faithfulness:Faithfulness", "Share of sentences that the paper entails, by an NLI model"),
         ("parts", "parts:Parts", "Whether the contribution holds the finding, and the context only background"),
+        ("closest-rouge", "closest_rouge:ClosestRouge", "ROUGE against the closest reference, by SciTLDR's rule"),
+        ("findings", "findings:Findings", "Share of the abstract's key numbers that the findings have"),
+        ("limitations", "limitations:Limitations", "Share of the quoted limitations that people marked"),
+        ("prior-work", "prior_work:PriorWork", "Share of the named works that are cited where we say"),
         ("purity", "purity:Purity", "Each view's match with its own reference, less that with the other's"),
         ("disentanglement", "disentanglement:Disentanglement", "How little the two views overlap"),
         ("perspectives", "perspectives:Perspectives", "Each reference against the closest of several summaries"),
@@ -62,6 +73,12 @@ _BUILT_IN = {
         ("jats", "jats:Jats", "JATS XML, as from PubMed Central and publishers"),
         ("tei", "tei:Tei", "TEI XML from GROBID"),
         ("latex", "latex:Latex", "A LaTeX file, folder or arXiv archive"),
+        ("html", "html:Html", "An article's page, as a browser saves it"),
+        ("docx", "docx:Docx", "Word"),
+        ("bibtex", "library.bibtex:Bibtex", "A BibTeX library, with its attachments"),
+        ("ris", "library.ris:Ris", "An RIS library, with its attachments"),
+        ("csl", "library.csl:Csl", "A CSL-JSON library"),
+        ("zotero", "library.zotero:Zotero", "Zotero's CSV, with its attachments"),
         ("text", "text:Text", "Plain text"),
         ("markdown", "markdown:Markdown", "Markdown, also from Nougat and Docling"),
         ("science-parse", "science_parse:ScienceParse", "Science Parse JSON"),
@@ -76,8 +93,13 @@ _BUILT_IN = {
         ("s2orc", "examples:S2orc", "Examples from `toolkit build s2orc`"),
         ("examples", "examples:Examples", "Examples from any builder"),
         ("jsonl", "jsonl:Jsonl", "Any JSON Lines of texts and summaries, with mapped columns"),
+        ("table", "table:Table", "The same from Parquet, CSV, JSON Lines or a Hugging Face folder"),
         ("contribution-lines", "contribution_lines:ContributionLines", "Papers with their contributing lines marked"),
         ("roles", "roles:Roles", "Sentences with roles: CSAbstruct, ACLSum, limitation sentences or built examples"),
+        ("findings", "findings:Findings", "Built examples, with their abstracts' results as the reference"),
+        ("limitations", "limitations:Limitations", "Papers with their limitations marked"),
+        ("citations", "citations:Citations", "PDFs beside their JATS, or SciCite's citing sentences"),
+        ("tldr", "tldr:Tldr", "SciTLDR, or built examples with an impact statement"),
         ("labels", "labels:Labels", "Sentences labelled as contribution or context"),
     ],
     "builder": [
@@ -102,6 +124,6 @@ def toolkit_plugins() -> list[PluginSpec]:
 
 @functools.cache
 def _option_names() -> dict[str, tuple[str, ...]]:
-    """Listing the options would otherwise import every plugin, and torch with them. `make generated` writes the file."""
+    """`make generated` writes the file. Without it, a listing would import every plugin, and torch with them."""
     listed = json.loads(Path(__file__).with_name("options.json").read_bytes())
     return {plugin: tuple(names.split()) for plugin, names in listed.items()}

@@ -158,7 +158,10 @@ def open_page(browser):
         page.on("pageerror", problems.append)
         page.on("console", lambda message: message.type == "error" and problems.append(message.text))
         page.on("dialog", lambda dialog: (problems.append("a dialog"), dialog.dismiss()))
-        page.on("request", lambda request: request.url != path.as_uri() and problems.append(request.url))
+        page.on(
+            "request",
+            lambda request: request.url not in (path.as_uri(), "about:blank") and problems.append(request.url),
+        )
         page.goto(path.as_uri())
         return page
 

@@ -1,4 +1,4 @@
-"""The GPU path against the CPU. These skip without a CUDA device."""
+"""The GPU path against the CPU. These skip without a CUDA device. With -m "not shipped" nothing is downloaded."""
 
 import pytest
 import torch
@@ -24,7 +24,16 @@ def test_training_and_decoding_in_torch(name, tiny_bart, mup, tmp_path):
     run = train(name, dataset="mup", data=mup, output=tmp_path, options=options, runtime=Runtime(device="cuda"))
     pipeline = Pipeline.load(name, options={"generator.checkpoint": tmp_path, "generator.backend": "torch"})
     assert run.record["result"]["device"] == "cuda" and next(pipeline.summarize(PAPER)).summaries["summary"]
-    assert pipeline.generator._torch.model.dtype.itemsize == 2 and pipeline.generator.papers_at_once >= 8
+    assert pipeline.generator.decoder.model.dtype.itemsize == 2 and pipeline.generator.papers_at_once >= 8
+
+
+@pytest.mark.parametrize("device", ["auto", "cuda"])
+def test_decoding_by_whichever_back_end_works(tiny_cc, mup, device, cli):
+    def summaries(where):
+        return [each.summaries for each in Pipeline.load(checkpoint=tiny_cc, device=where).summarize(read(mup))]
+
+    assert sum(a == b for a, b in zip(summaries(device), summaries("cpu"), strict=True)) >= 8
+    assert "cuda" in cli("doctor", f"--device={device}").out.splitlines()[-1].lower()
 
 
 def test_bertscore(tiny_bert):

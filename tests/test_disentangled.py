@@ -12,7 +12,7 @@ from statistics import stdev
 
 import pytest
 import torch
-from samples import paper_of, record, write_jsonl
+from samples import paper_of, record, texts, write_jsonl
 
 from toolkit.core import (
     Checkpoint,
@@ -23,11 +23,12 @@ from toolkit.core import (
     TokenScores,
     TrainingPair,
     TrainingRequest,
-    _training_data,
     check_plugin,
     read,
     train,
 )
+from toolkit.core._training import training_data as _training_data
+from toolkit.core._training.judge import Judge
 
 VIEWS = ("contribution", "context")
 EXAMPLES = Path(__file__).resolve().parents[1] / "examples"
@@ -124,13 +125,16 @@ def test_each_recipe_trains_and_runs(quick, built, name, size):
         check_plugin(loaded.generator)
     summary = next(loaded.summarize(read(built)))
     assert tuple(summary.summaries) == (("summary",) if name == "abstract" else VIEWS)
+    assert not (summary.mended or any(text in summary.summaries.values() for text in texts(next(read(built)))))
 
 
-def test_the_best_validation_score_picks_the_weights(quick):
+def test_the_best_validation_score_picks_the_weights(quick, monkeypatch):
+    score, bonuses = Judge.score, iter([200, 400, 0])
+    monkeypatch.setattr(Judge, "score", lambda *arguments: score(*arguments) + next(bonuses))
     settings = {"train.select": "rouge1", "train.steps": 6, "train.validations": 3}
     run = quick("default", settings=settings)
     scores = {int(row["step"]): float(row["validation.rouge1"]) for row in history(run.folder) if row["validation"]}
-    assert list(scores) == [2, 4, 6] and run.record["result"]["best_step"] == max(scores, key=scores.get)
+    assert list(scores) == [2, 4, 6] and run.record["result"]["best_step"] == max(scores, key=scores.get) == 4
     assert "<polyline" in (run.folder / "loss.svg").read_text()
     with pytest.raises(ConfigError, match="unknown score 'rogue'"):
         quick("default", "other", {"train.select": "rogue"})
@@ -158,14 +162,17 @@ def test_data_on_disk_trains_as_data_in_memory(quick, monkeypatch):
 
 
 def test_compare_gives_the_mean_and_spread_over_seeds(quick, built, tmp_path, cli):
-    runs = [quick("hayashi-cc-small", f"seed{seed}", seed=seed) for seed in (0, 1)]
+    settings = {"train.steps": 25, "generator.lora_rank": None, "train.learning_rate": 5e-3}
+    runs = [quick("hayashi-cc-small", f"seed{seed}", settings, seed=seed) for seed in (0, 1)]
     runs.append(quick("hayashi-cc-small", "longer", {"train.steps": 3}))
     flags = ["--dataset=s2orc", f"--data={built}", "--limit=2", "--set=generator.backend=torch"]
     result = cli("compare", *flags, *(f"--checkpoint={run.folder}" for run in runs), f"--output={tmp_path}/report")
     results = json.loads((tmp_path / "report/results.json").read_text())
     (group,) = results["seeds"]
-    scores = [system["scores"]["rouge1"] for system in results["systems"][:2]]
-    assert group["systems"] == ["seed0", "seed1"] and "±" in result.out
+    scores = [system["scores"]["rouge1"] for system in results["systems"] if system["name"] != "longer"]
+    assert group["systems"] == ["seed0", "seed1"] and "±" in result.out and scores[0] != scores[1]
+    assert r"$\pm$" in (tmp_path / "report/results.tex").read_text()
+    assert "rouge1_seed_deviation" in (tmp_path / "report/results.csv").read_text()
     assert (group["mean"]["rouge1"], group["deviation"]["rouge1"]) == pytest.approx((sum(scores) / 2, stdev(scores)))
 
 
@@ -173,6 +180,19 @@ def test_compare_gives_the_mean_and_spread_over_seeds(quick, built, tmp_path, cl
 def test_the_example_ranking_loss(quick, generator):
     run = quick("ranked", generator=generator, registry=EXAMPLES / "registry.toml")
     assert sum(float(row["ranking"]) for row in history(run.folder)) > 0
+
+
+@pytest.mark.shipped
+def test_the_example_generator_tunes_flan_t5_with_lora_under_informativeness(built, tmp_path):
+    registry, options = (
+        EXAMPLES / "registry.toml",
+        {"train.steps": 1, "train.batch_size": 2, "generator.max_tokens": 24},
+    )
+    run = train("flan", dataset="s2orc", data=built, output=tmp_path, options=options, registry=registry)
+    assert float(history(tmp_path)[0]["informativeness.b"]) > 0 and all("lora_" in name for name in run.arrays())
+    assert list(next(Pipeline.load(checkpoint=tmp_path, registry=registry).summarize(read(built))).summaries) == [
+        *VIEWS
+    ]
 
 
 def test_a_users_own_data_and_views(tiny_bart, tmp_path, cli):

@@ -54,6 +54,7 @@ class Mock(ThreadingHTTPServer):
         super().__init__(("127.0.0.1", 0), Handler)
         self.address = f"http://127.0.0.1:{self.server_port}/v1"
         self.requests, self.answer = [], lambda _: completion()
+        self.headers = {"retry-after-ms": "1", "Location": "/moved"}
 
     def handle_error(self, *_):
         """A client that timed out has hung up."""
@@ -76,7 +77,7 @@ class Handler(BaseHTTPRequestHandler):
         self.server.requests.append({**request, "key": self.headers["Authorization"]})
         status, body = self.server.answer(request["messages"][-1]["content"])
         self.send_response(status)
-        for name, value in {"Content-Type": "application/json", "retry-after-ms": "1", "Location": "/moved"}.items():
+        for name, value in {"Content-Type": "application/json", **self.server.headers}.items():
             self.send_header(name, value)
         self.end_headers()
         self.wfile.write(body if isinstance(body, bytes) else json.dumps(body).encode())
@@ -289,3 +290,41 @@ def test_a_real_server(tmp_path):
     finally:
         server.kill()
         server.wait()
+
+
+THOUGHTS = "Okay, the user wants a summary. The paper is about maps."
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        f"<think>{THOUGHTS}</think>{ANSWER}",
+        f"{THOUGHTS}\n</think>\n{ANSWER}",
+        f"[THINK]{THOUGHTS}[/THINK]{ANSWER}",
+        [{"type": "thinking", "thinking": [{"type": "text", "text": THOUGHTS}]}, {"type": "text", "text": ANSWER}],
+    ],
+)
+def test_a_reasoning_model_gets_room_and_its_thoughts_are_not_published(mock, mup, content):
+    cut = content[:1] if isinstance(content, list) else content[: content.index("maps.") + 5]
+
+    def answer(_):
+        if "temperature" in (request := mock.requests[-1]):
+            return refusal(400, "Unsupported value: 'temperature' does not support 0 with this model.")
+        return completion(content) if request["max_tokens"] > 1000 else completion(cut, "length")
+
+    mock.answer = answer
+    assert next(mock.pipeline().summarize(read(mup), views=["summary"])).summaries == {"summary": ANSWER}
+    assert "reasoning" in next(mock.pipeline(thinking_tokens=0).summarize(read(mup), views=["summary"])).message
+
+
+def test_a_prompt_that_the_server_cut_is_reported(mock):
+    mock.answer = lambda _: (200, {**completion()[1], "usage": {"prompt_tokens": 4096, "completion_tokens": 9}})
+    paper = paper_of(ANSWER, *(f"The tide rose again on day {number} of our long survey." for number in range(420)))
+    summary = next(mock.pipeline(source="paper").summarize(paper, views=["summary"]))
+    assert any("only about 4096 tokens" in each for each in summary.warnings)
+
+
+def test_a_long_retry_after_is_one_try_and_says_so(mock, mup):
+    mock.answer, mock.headers = lambda _: refusal(429), {"Retry-After": "3600"}
+    failure = next(mock.pipeline().summarize(next(read(mup)), views=["summary"]))
+    assert f"tries: {len(mock.requests)};" in failure.message and "3600" in failure.message

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 import torch
-from samples import paper_of, record, write_jsonl
+from samples import paper_of, record, texts, write_jsonl
 
 from toolkit.core import (
     EXAMPLE_PAPER,
@@ -18,7 +18,6 @@ from toolkit.core import (
     Runtime,
     TrainingRequest,
     check_plugin,
-    ends_sentence,
     read,
     train,
 )
@@ -70,7 +69,8 @@ def test_a_system_trains_and_runs(name, size, tiny_bart, mup, tmp_path):
     checkpoint = train(name + size, dataset="mup", data=mup, output=tmp_path, options=options, **swapped)
     pipeline = Pipeline.load(name + size, options={"generator.checkpoint": checkpoint.folder}, **swapped)
     assert pipeline.generator.options.source_tokens == 256
-    assert ends_sentence(next(pipeline.summarize(PAPER)).summaries["summary"])
+    summary = next(pipeline.summarize(PAPER))
+    assert summary.summaries["summary"][:30] not in " ".join(texts(PAPER)) and not summary.mended  # its own noise
     if size:
         check_plugin(pipeline.generator)
 
@@ -155,7 +155,7 @@ def test_the_topic_gate_changes_the_output_and_learns(tiny_bart, mup):
 def test_the_two_step_selection_changes_the_output_and_learns(tiny_bart, mup):
     options = {"model": tiny_bart, "window": 16, "source_tokens": 256, "two_step": True, "kept_tokens": 48}
     generator, model, items, request = in_training("led", mup, **options)
-    memory = generator._memory([generator._source_ids(items[0])])
+    memory = generator._memory([*generator.learner.source_ids(items[:1])])
     assert memory.states.shape[1] <= 48 and len(memory.extra[0]) == items[0].source.count("\n") + 1 > 5
     before = generator.score(items[:1]).log_probs
     model.bridge.weight.data *= -1
@@ -163,7 +163,7 @@ def test_the_two_step_selection_changes_the_output_and_learns(tiny_bart, mup):
     generator.losses(items[:2], request)["sentences"].backward()
     adapters = [each.grad for name, each in model.get_encoder().named_parameters() if "lora_B" in name]
     assert model.bridge.weight.grad.any() and any(each is not None and each.any() for each in adapters)
-    assert generator._source_tokens("A <s> token.\nMore.", 99).count(model.config.bos_token_id) == 2
+    assert generator.sources.ids("summary", "A <s> token.\nMore.").count(model.config.bos_token_id) == 2
 
 
 def test_two_commands_lead_from_mups_files_to_a_submission(cli, tmp_path):

@@ -5,7 +5,7 @@ import json
 import pytest
 from samples import paper_of
 
-from toolkit.core import Example, Prediction, Registry, Request, Summary
+from toolkit.core import Example, Prediction, Registry, Request, Summary, compare
 
 
 def test_perspectives_differ_and_have_evidence(cli, tmp_path):
@@ -34,6 +34,14 @@ def test_each_reference_is_scored_against_its_closest_perspective():
 
 def test_compare_scores_perspectives(cli, mup, tmp_path):
     flags = ["--dataset=mup", f"--data={mup}", "--pipeline=lexrank", "--perspectives=3", f"--output={tmp_path}"]
+    flags.append("--set=generator.sentences=2")
     assert cli("compare", *flags).code == 0
     scores = json.loads((tmp_path / "results.json").read_text())["systems"][0]["scores"]
-    assert scores["perspectives_coverage"] >= scores["rouge_mean"] and scores["perspectives_overlap"] < 100
+    assert scores["perspectives_coverage"] > scores["rouge_mean"] + 1 and scores["perspectives_overlap"] < 100
+
+
+def test_perspectives_are_written_for_the_view_that_they_are_scored_against(built, tmp_path):
+    results = compare(["gat"], dataset="s2orc", data=built, perspectives=2, limit=3, output=tmp_path)
+    for row in map(json.loads, (tmp_path / "predictions/gat.jsonl").read_text().splitlines()):
+        assert row["perspectives"][0] == row["summaries"]["contribution"]
+    assert not results["higher_is_better"]["perspectives_overlap"]

@@ -145,5 +145,35 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path):
 
 
 def test_a_damaged_cache_costs_only_time(tmp_path):
-    (tmp_path / "summaries-1.sqlite").write_text("not a database " * 99)
-    assert isinstance(next(cached(tmp_path, Counting()).summarize(papers(1))), Summary)
+    def computed():
+        assert list(cached(tmp_path, extractor := Counting()).summarize(papers(1))) == expected
+        return bool(extractor.seen)
+
+    expected = list(cached(tmp_path, Counting()).summarize(papers(1)))
+    (path,) = tmp_path.glob("*.sqlite")
+    path.write_bytes(path.read_bytes().replace(b"Elms", b"Oaks"))
+    assert computed() and not computed()
+    path.write_text("not a database " * 99)
+    assert computed() and not computed()
+
+
+def test_a_class_defined_anew_or_on_a_changed_base_is_not_served_old_results():
+    def fingerprint(base, own):
+        code = (
+            f"class Base(Extractor):\n def extract(self, p, r): return {base}\nclass Mine(Base):\n def "
+            f"load(self): {own}"
+        )
+        exec(code, cell := {"Extractor": Extractor, "__name__": "notebook"})
+        return cell["Mine"]().fingerprint()
+
+    assert fingerprint(1, "f()") == fingerprint(1, "f()")
+    assert len({fingerprint(1, "f()"), fingerprint(2, "f()"), fingerprint(1, "g()")}) == 3
+
+
+def test_a_damaged_conversion_is_made_again(tmp_path):
+    def make(folder):
+        (folder / "model.bin").write_bytes(b"weights")
+
+    path = Runtime(cache_dir=tmp_path).derived_folder("key", make) / "model.bin"
+    path.write_bytes(b"weighty")
+    assert (Runtime(cache_dir=tmp_path).derived_folder("key", make) / "model.bin").read_bytes() == b"weights"

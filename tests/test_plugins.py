@@ -12,7 +12,9 @@ from pathlib import Path
 import pytest
 
 from toolkit import core
-from toolkit.core import ConfigError, Pipeline, Registry, _catalog
+from toolkit.core import ConfigError, Pipeline, Registry
+from toolkit.core._plugin import catalog as _catalog
+from toolkit.plugins import kit
 
 ROOT = Path(__file__).resolve().parents[1]
 LAST = """
@@ -89,9 +91,8 @@ def test_a_bad_registry_is_named(tmp_path, text, cause):
 def test_every_built_in_loads_and_lists_its_options(cli):
     for name in {spec.name for spec in Registry().plugins}:
         assert cli("plugins", "list", name).code == 0
-    for spec in Registry().plugins:
-        names = " ".join(Registry().plugin_class(spec.kind, spec.name).Options.model_fields)
-        assert " ".join(spec.options) == names, f'plugins/options.toml needs: {spec.name} = "{names}"'
+    for path, content in runpy.run_path(ROOT / "tools/generate.py")["FILES"].items():
+        assert path.read_text(encoding="utf-8") == content(), f"{path.name} is stale: run `make generated`"
     assert "beams, " in cli("plugins").out and "beams = " in cli("plugins", "list", "cc").out
 
 
@@ -151,7 +152,7 @@ def test_built_ins_without_a_model_keep_the_contract(tmp_path):
     (tmp_path / "gold.tsv").write_text("It is old. `\t0\n")
     for spec in Registry().plugins:
         plugin = Registry().plugin_class(spec.kind, spec.name)
-        if "model" not in (fields := plugin.Options.model_fields):
+        if "model" not in (fields := plugin.Options.model_fields) or spec.name == "gat":
             gold = {"classifier": None, "labels": tmp_path / "gold.tsv"} if "classifier" in fields else {}
             assert core.check_plugin(Registry().create(spec.kind, spec.name, gold)) is None
 
@@ -181,7 +182,35 @@ def test_the_core_imports_no_plugin_and_plugins_only_what_is_public():
         if module == "toolkit.core":
             assert set(names) <= set(core.__all__), path
         elif module.startswith("toolkit."):
-            assert module.startswith(("toolkit.plugins._shared", own)), path
+            assert module == "toolkit.plugins.kit" or module.startswith(("toolkit.plugins._shared", own)), path
+            assert module != "toolkit.plugins.kit" or set(names) <= set(kit.__all__), path
+
+
+def test_each_folder_of_the_core_imports_only_those_before_it():
+    layers = "_base _text _data _models _plugin _pipeline _output _evaluation _training _commands".split()
+    assert {path.name for path in (ROOT / "core").glob("_[!_]*")} == set(layers)
+    for number, layer in enumerate(layers):
+        for path, module, _ in imports(f"core/{layer}"):
+            if module.startswith("toolkit.core"):
+                assert module.split(".")[2:3] in ([each] for each in layers[: number + 1]), f"{path}: {module}"
+
+
+def test_a_one_file_plugin_imports_its_sibling_and_gets_the_users_registry(tmp_path):
+    (tmp_path / "sibling_of_last.py").write_text(LAST)
+    (tmp_path / "mine.py").write_text("from sibling_of_last import Last\nclass Mine(Last): pass\n")
+    (tmp_path / "mine.toml").write_text('plugins.extractor.mine.target = "mine.py:Mine"')
+    pipeline = Pipeline.load("lead", extractor="mine", registry=tmp_path / "mine.toml")
+    assert pipeline.generator.registry.create("extractor", "mine").name == "mine"
+
+
+@pytest.mark.parametrize("kind", ["extractor", "generator"])
+def test_a_scaffold_from_the_kit_keeps_the_contract(kind, tmp_path, cli, tiny_bert, tiny_bart):
+    assert cli("plugins", "new", tmp_path / "mine", "--kind", kind, "--kit").code == 0
+    plugin = runpy.run_path(tmp_path / "mine/toolkit_mine/plugin.py")[f"Mine{kind.title()}"]
+    options = (
+        {"model": tiny_bert} if kind == "extractor" else {"model": tiny_bart, "max_tokens": 12, "backend": "torch"}
+    )
+    assert core.check_plugin(plugin(options)) is None
 
 
 def test_the_wheel_holds_every_module_and_weight_file(tmp_path):

@@ -10,7 +10,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import SHARED, needs_shared, record, texts, write_jsonl
 
-from toolkit.core import EXAMPLE_PAPER, Failure, InputError, Paper, _source, read
+from toolkit.core import EXAMPLE_PAPER, Failure, InputError, Paper, Registry, read
+from toolkit.core._data import source as _source
 
 TEXT = """Tides of the Café Coast
 
@@ -230,3 +231,44 @@ def test_any_text_is_read_or_named(pieces):
 def test_real_files(folder):
     papers = list(read(SHARED / "data" / folder))
     assert papers and all(isinstance(paper, Paper) and len(paper.sentences) > 10 for paper in papers)
+
+
+def test_a_long_file_with_few_signs_beyond_ascii_is_read_as_utf8(tmp_path):
+    rows = [{**record(n), "title": "A χ² test of ±3 µg"} if n % 90 == 3 else record(n) for n in range(100)]
+    (tmp_path / "a.jsonl").write_text(
+        "\n".join(json.dumps(each, ensure_ascii=False) for each in rows), encoding="utf-8"
+    )
+    assert {paper.title for paper in read(tmp_path / "a.jsonl") if "test" in paper.title} == {"A χ² test of ±3 μg"}
+
+
+def test_the_rows_after_an_unclosed_quote_survive(tmp_path):
+    rows = ["paper_id,text", "a,The tide rose.", 'b,"The tide fell.', "c,The sea was calm.", 'd,"It rained, a little."']
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    first, bad, *rest = read(tmp_path / "a.csv")
+    assert [each.paper_id for each in (first, *rest)] == ["a", "c", "d"] and "line 3" in bad.source
+
+
+def test_the_records_after_an_overlong_line_survive(tmp_path, monkeypatch):
+    monkeypatch.setattr(_source, "MAX_LINE", 2000)
+    results = list(read(write_jsonl(tmp_path / "a.jsonl", [record(0), {**record(1), "title": "x" * 9000}, record(2)])))
+    assert [type(each) for each in results] == [Paper, Failure, Paper] and "line 2" in results[1].source
+
+
+def test_another_paper_under_a_repeated_id_is_named(tmp_path):
+    rows = [{"paper_id": "same", "summary": "s", "paper": record(n)} for n in (0, 0, 1)]
+    paper, failure = read(path := write_jsonl(tmp_path / "a.jsonl", rows))
+    assert "glacier" in paper.title and "line 3" in failure.source and "different paper" in failure.message
+    with pytest.raises(InputError, match="different paper"):
+        list(Registry().create("dataset", "mup").examples(path))
+
+
+def test_ids_of_s2orc_v2_and_the_metadata_of_the_sample(tmp_path):
+    (row,) = _layouts()["s2orc_v2"]
+    assert one(json.dumps({**row, "openaccessinfo": {"externalids": {"DOI": "10.1234/a"}}}).encode()).doi == "10.1234/a"
+    for name, rows in {
+        "metadata": [{"paper_id": "1", "title": "Known"}],
+        "pdf_parses": _layouts()["s2orc 2020"],
+    }.items():
+        (tmp_path / name).mkdir()
+        write_jsonl(tmp_path / name / "sample.jsonl", rows)
+    assert [paper.title for paper in read(tmp_path)] == ["Known"]

@@ -50,6 +50,24 @@ def test_shards_resume_and_can_be_scored(cli, corpus, tmp_path):
     assert "shards need --output" in cli(*flags[:4]).err and "for --engine ray" in cli(*flags, "--workers=2").err
 
 
+def test_an_edited_paper_replaces_its_summary_in_the_shards(cli, tmp_path):
+    flags = [
+        "run",
+        tmp_path / "a.jsonl",
+        tmp_path / "b.txt",
+        "--pipeline=abstract",
+        "--shard-size=2",
+        "-o",
+        tmp_path / "out",
+    ]
+    for word in ("slow", "dull"):
+        write_jsonl(tmp_path / "a.jsonl", [record(0), {**record(1), "abstractText": f"Surveys are {word}."}])
+        (tmp_path / "b.txt").write_text(f"The old surveys of the coast were {word}.")
+        assert cli(*flags).code == 0
+    lines = lines_in(tmp_path / "out")
+    assert len(lines) == 3 and ["dull" in line for line in lines] == [False, True, True]
+
+
 def test_ray_gives_the_local_results_though_a_worker_is_killed(cli, corpus, tmp_path):
     pytest.importorskip("ray")
     (tmp_path / "fragile.py").write_text(FRAGILE)
@@ -69,12 +87,15 @@ def test_ray_gives_the_local_results_though_a_worker_is_killed(cli, corpus, tmp_
     assert "--node_ip_address=127.0.0.1" in services and "dashboard/dashboard.py" not in services
 
 
-def test_a_worker_gets_a_gpu_or_else_a_core():
+def test_a_worker_gets_a_gpu_or_else_cores(monkeypatch):
     cluster = {"CPU": 16, "GPU": 2, "memory": 9 * 2**30}
-    assert _placement(cluster, None, "auto", 99) == (2, {"num_gpus": 1, "num_cpus": 1})
-    assert _placement(cluster, None, "cpu", 99) == (4, {"num_gpus": 0, "num_cpus": 1})
+    assert _placement(cluster, None, "auto", 99) == (2, {"num_gpus": 1, "num_cpus": 4})
+    assert _placement(cluster, None, "cpu", 99) == (4, {"num_gpus": 0, "num_cpus": 4})
     with pytest.raises(ConfigError, match="room for 2"):
         _placement(cluster, 3, "cuda", 99)
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert _placement({**cluster, "GPU": 1}, None, "auto", 99)[0] == 4
+    assert not any(each.uses_device for each in Pipeline.load("gat")._plugins([])[:2])
 
 
 def test_an_engine_refuses_plugin_objects():

@@ -53,11 +53,10 @@ def test_the_fast_pipeline_stays_close_to_the_default(default, paper):
     assert all(overlap(fast[view], expected[view]) > 0.5 and ends_sentence(fast[view]) for view in expected)
 
 
-@pytest.mark.parametrize("shortlist", [None, 16])
-def test_a_finding_after_pages_of_filler_is_chosen(shortlist):
-    finding = "In this paper we show that a new drainage model cuts flood damage by half."
+def test_a_finding_after_pages_of_filler_is_chosen():
+    finding = "The new drainage model cut flood damage by half."
     filler = [f"Gauge {number} was read at noon and its value was written in the book." for number in range(160)]
-    pipeline = Pipeline.load("gat", options={"extractor.shortlist": shortlist})
+    pipeline = Pipeline.load("gat", options={"generator.sentences": 1})
     (summary,) = pipeline.summarize(paper_of(*filler, finding), views=["contribution"])
     assert finding in summary.summaries["contribution"]
 

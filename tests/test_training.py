@@ -14,19 +14,17 @@ from toolkit.core import (
     EXAMPLE_PAPER,
     ConfigError,
     Example,
-    Extract,
     InputError,
     ModelError,
     Pipeline,
     Registry,
     Request,
     Runtime,
-    _loop,
     cache_key,
     read,
     train,
 )
-from toolkit.plugins._shared.wording.finishing import whole_sentences
+from toolkit.core._training.resuming import STATE_FILE
 from toolkit.plugins.extractors.classifier import third
 from toolkit.plugins.extractors.gat.graph import paper_graph
 from toolkit.plugins.extractors.gat.network import Ranker, as_data
@@ -74,24 +72,10 @@ def test_ctranslate2_decodes_as_torch_does(tiny_cc, mup, beams):
 
 
 def test_a_cut_off_text_ends_on_a_whole_sentence(tiny_cc, mup):
-    assert whole_sentences("We propose X. It improves the") == ["We propose X."]
-    assert whole_sentences("We propose X. We propose X. It is in Fig.") == ["We propose X."]
     summary = next(cc(tiny_cc, max_tokens=8).summarize(read(mup)))
     assert summary.summaries["summary"].startswith("People have long") and "finished no" in summary.warnings[0]
-
-
-def test_a_views_voice(tiny_cc):
-    text = "Tides rise. We propose a rule, and our rule holds."
-    assert cc(tiny_cc, impersonal="summary").generator._finished(text, "summary") == "Tides rise."
-    reported = cc(tiny_cc, third_person="summary").generator._finished(text, "summary")
-    assert reported == "Tides rise. The authors propose a rule, and their rule holds."
-
-
-def test_views_that_are_kept_apart_share_no_sentence(tiny_cc):
-    paper = paper_of("Tides rise.", "We found a rule.", "The rule is simple.")
-    extract = Extract(paper, {"contribution": [0, 1, 3], "context": [2, 2, 2]})
-    narrowed = cc(tiny_cc, impersonal="context", apart="contribution,context").generator._narrowed(extract)
-    assert [[each.index for each in narrowed.ranked(view)] for view in extract.scores] == [[2, 1], [0]]
+    raw = next(cc(tiny_cc, max_tokens=8, mending="").summarize(read(mup)))
+    assert summary.mended == ("whole-sentences", "quote") and not raw.mended and raw.summaries["summary"][:4] == "The "
 
 
 def test_a_sentence_longer_than_the_models_limit(tiny_cc):
@@ -137,17 +121,17 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_bart, mup, tmp_path, monkeypa
     monkeypatch.setattr(ControlCode, "losses", interrupted)
     with pytest.raises(KeyboardInterrupt):
         run("broken")
-    assert 0 < torch.load(tmp_path / "broken" / _loop.STATE_FILE, weights_only=True)["step"] < 6
+    assert 0 < torch.load(tmp_path / "broken" / STATE_FILE, weights_only=True)["step"] < 6
     with pytest.raises(InputError, match="other settings"):
         run("broken", seed=1)
-    state = torch.load(tmp_path / "broken" / _loop.STATE_FILE, weights_only=True)
+    state = torch.load(tmp_path / "broken" / STATE_FILE, weights_only=True)
     assert run("broken").digest == unbroken.digest
 
     # Version 1 of the state had a hash of the settings, which had fewer options.
     old = {**state.pop("settings"), "toolkit_version": "0.1.0"}
     del old["options"]["batches"], old["options"]["shortlist"], old["options"]["temperature"]
     (tmp_path / "old").mkdir()
-    torch.save({**state, "version": 1, "identity": cache_key(old)}, tmp_path / "old" / _loop.STATE_FILE)
+    torch.save({**state, "version": 1, "identity": cache_key(old)}, tmp_path / "old" / STATE_FILE)
     assert run("old").digest == unbroken.digest
     with pytest.raises(InputError, match="already exists"):
         run("unbroken")
@@ -203,7 +187,7 @@ def test_folded_adapters_compute_what_the_trained_ones_did(tiny_bart):
 
 @pytest.mark.parametrize("graph", [True, False])
 def test_the_ranker_learns_and_ignores_its_batch(tiny_bert, mup, tmp_path, graph):
-    options = {"extractor.model": tiny_bert, "extractor.graph": graph, "train.steps": 40}
+    options = {"extractor.model": tiny_bert if graph else None, "extractor.graph": graph, "train.steps": 40}
     folder = train("gat", dataset="mup", data=mup, output=tmp_path / "gat", options=options).folder
     gat = Registry().create("extractor", "gat", {"checkpoint": folder})
     gat.load()
@@ -212,16 +196,17 @@ def test_the_ranker_learns_and_ignores_its_batch(tiny_bert, mup, tmp_path, graph
     assert "photographs" in extracts[0].ranked("summary")[0].text
     assert gat.extract(papers[3:4], SUMMARY)[0].scores["summary"] == extracts[3].scores["summary"]
 
-    ranker = Ranker(32, 64, 2, 1, graph=graph).eval()
+    ranker = Ranker(32 if graph else 0, 64, 2, 1, graph=graph, features=2).eval()
     ranker.load_state_dict(gat.checkpoint.tensors())
-    in_torch = ranker(as_data(gat._inputs(papers[-2], store=False))).log_softmax(dim=0)[:, 0]
+    inputs = gat._inputs(papers[-2], store=False)
+    in_torch = ranker(as_data(inputs), [inputs.bags]).log_softmax(dim=0)[:, 0]
     assert extracts[-2].scores["summary"] == pytest.approx(in_torch.tolist(), abs=1e-3)
 
 
 def test_the_graph_of_a_long_paper_is_sparse():
     paper = paper_of(*(f"The tide rose on day {number}." for number in range(5000)))
     embeddings = torch.randn(5000, 8, generator=torch.Generator().manual_seed(0)).numpy()
-    assert paper_graph(paper, embeddings).number_of_edges() <= 8 * 5000 + 2
+    assert paper_graph(paper, embeddings, echoes=True)[0].shape[1] <= 12 * 5000 + 2
 
 
 def test_the_int8_encoder_agrees_with_sentence_transformers(tiny_bert):
@@ -293,6 +278,8 @@ def test_the_abstract_is_mostly_hidden_when_the_target_is_cut_from_it():
     assert shown["contribution"] < 70 and shown["summary"] > 160
     chatty = replace(example, references={"summary": ["It is a rule. After rebuttal, I raised my score."]})
     assert training_references(chatty, "summary") == ["It is a rule."]
+    trial = replace(example, references={"contribution": ["We ran a Phase I trial. Type I errors fell."]})
+    assert training_references(trial, "contribution") == list(trial.references["contribution"])
     assert fit_target("It gains 12%. It gains 7%. It is", "By 12 points.", budget=99, count=len) == "It gains 12%."
 
 
@@ -301,6 +288,6 @@ def test_a_temperature_gives_samples(tiny_cc, backend):
     generator = Registry().create("generator", "cc", {"checkpoint": tiny_cc, "backend": backend, "temperature": 1.5})
     generator.load()
     paper = next(read(EXAMPLE_PAPER))
-    source = {"summary": generator._ids(paper.abstract, 64)}
-    (found,) = generator._decode([source], 4)
+    source = {"summary": generator.sources.ids("summary", paper.abstract, 64)}
+    (found,) = generator.decode([source], 4)
     assert len({tuple(ids) for ids, _ in found["summary"]}) > 1

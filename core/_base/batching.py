@@ -17,6 +17,10 @@ def batched(items: Iterable[T], size: int) -> Iterator[list[T]]:
         yield batch
 
 
+def is_out_of_memory(error: Exception) -> bool:
+    return isinstance(error, MemoryError) or any(word in str(error).lower() for word in ("memory", "bad_alloc"))
+
+
 def map_batches(
     function: Callable[[list[T]], Iterable[R]], items: Sequence[T], *, size: int, length: Callable[[T], int]
 ) -> list[R]:
@@ -29,8 +33,7 @@ def map_batches(
         try:
             return list(function(batch))
         except (MemoryError, RuntimeError) as error:
-            message = str(error).lower()
-            if len(batch) == 1 or not (isinstance(error, MemoryError) or "memory" in message or "bad_alloc" in message):
+            if len(batch) == 1 or not is_out_of_memory(error):
                 raise
         return run(batch[: len(batch) // 2]) + run(batch[len(batch) // 2 :])
 

@@ -5,6 +5,7 @@ import hashlib
 import json
 import logging
 import sqlite3
+import zlib
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -26,7 +27,10 @@ def is_cache(path: Path) -> bool:
 
 
 class Cache:
-    """Bytes by key, in SQLite, which makes each write atomic. One that cannot be used costs time, never a result."""
+    """Bytes by key, in SQLite, which makes each write atomic. One that cannot be used costs time, never a result.
+
+    A value that fails its checksum counts as missing, and a file that SQLite cannot read is begun anew.
+    """
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -36,13 +40,20 @@ class Cache:
         found: dict[str, bytes] = {}
         with self._tolerant(), self._connection() as connection:
             for key in keys:
-                found.update(connection.execute("SELECT key, value FROM entries WHERE key = ?", (key,)))
+                for (stored,) in connection.execute(
+                    "SELECT CAST(value AS BLOB) FROM entries WHERE key = ?", (f"{key}+",)
+                ):
+                    if stored and stored == _checked(stored[:-4]):
+                        found[key] = stored[:-4]
+                    else:
+                        self._warn("an entry was damaged, and is made again.")
         return found
 
     def put(self, entries: Mapping[str, bytes]) -> None:
         if entries:
+            rows = ((f"{key}+", _checked(value)) for key, value in entries.items())  # "+" marks those with a checksum
             with self._tolerant(), self._connection() as connection:
-                connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", entries.items())
+                connection.executemany("INSERT OR REPLACE INTO entries VALUES (?, ?)", rows)
 
     @contextlib.contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
@@ -56,6 +67,18 @@ class Cache:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            if not self._warned:
-                log.warning("%s: working without this cache (%s). It is safe to delete.", self._path, error)
-            self._warned = True
+            if getattr(error, "sqlite_errorname", "") not in ("SQLITE_CORRUPT", "SQLITE_NOTADB"):
+                self._warn(f"working without this cache ({error}). It is safe to delete.")
+                return
+            self._warn("this cache was damaged, and is begun anew.")
+            with contextlib.suppress(OSError):
+                self._path.unlink()
+
+    def _warn(self, message: str) -> None:
+        if not self._warned:
+            log.warning("%s: %s", self._path, message)
+        self._warned = True
+
+
+def _checked(value: bytes) -> bytes:
+    return bytes(value) + zlib.crc32(value).to_bytes(4)

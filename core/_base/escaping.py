@@ -7,19 +7,22 @@ _TEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "
 
 
 def cell(value: object) -> object:
-    """A CSV cell that no spreadsheet runs as a formula."""
+    """A CSV cell that no spreadsheet runs as a formula, and no terminal as a command."""
     risky = isinstance(value, str) and (value.lstrip()[:1] in ("=", "+", "-", "@") or value[:1] in ("\t", "\r"))
-    return f"'{value}" if risky else value
+    text = f"'{value}" if risky else value
+    return terminal(text.replace("\t", " ").replace("\r\n", "\n")) if isinstance(text, str) else text
 
 
 def markdown(text: str) -> str:
-    text = re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", " ".join(text.split()))
+    text = re.sub(r"[\\`*_\[\]|~$#!]", r"\\\g<0>", terminal(" ".join(text.split())))
     text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
     return re.sub(r"^(\d*)([-+=]|(?<=\d)[.)](?= ))", r"\1\\\2", text)
 
 
 def latex(text: str) -> str:
-    return re.sub(r"[\\~^<>|\[\]&%$#_{}]", lambda match: _TEX.get(match[0], "\\" + match[0]), " ".join(text.split()))
+    return re.sub(
+        r"[\\~^<>|\[\]&%$#_{}]", lambda match: _TEX.get(match[0], "\\" + match[0]), terminal(" ".join(text.split()))
+    )
 
 
 def terminal(text: str) -> str:

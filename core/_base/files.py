@@ -1,9 +1,14 @@
 """Writes that either finish or leave the old file as it was, and the version stamps of stored formats."""
 
 import contextlib
+import glob
 import io
 import os
+import platform
+import shutil
+import stat
 import uuid
+import zlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TextIO
@@ -17,17 +22,33 @@ def atomic_path(path: str | os.PathLike[str]) -> Iterator[Path]:
     target = Path(path).resolve()
     if target.is_dir():
         raise InputError(f"{path}: is a folder; name a file to write.")
-    partial = target.with_name(f".{target.name[:100]}.{uuid.uuid4().hex[:8]}.partial")
+    writer = f".{target.name[:100]}.{zlib.crc32(platform.node().encode()):x}"
+    partial = target.with_name(f"{writer}.{os.getpid()}.{uuid.uuid4().hex[:8]}.partial")
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
+        _remove_abandoned(target.parent, writer)
         partial.touch()
+        if target.exists():
+            partial.chmod(stat.S_IMODE(target.stat().st_mode) | stat.S_IWUSR)
     except OSError as error:
         raise InputError(f"{path}: cannot be written ({error.strerror}).") from error
     try:
         yield partial
+        if target.exists():
+            shutil.copymode(target, partial)
         partial.replace(target)
     finally:
         partial.unlink(missing_ok=True)
+
+
+def _remove_abandoned(folder: Path, writer: str) -> None:
+    """What a process on this machine began for the same file, and left when it was killed."""
+    for path in folder.glob(f"{glob.escape(writer)}.*.partial"):
+        import psutil
+
+        process = path.name.split(".")[-3]
+        if process.isdecimal() and not psutil.pid_exists(int(process)):
+            path.unlink(missing_ok=True)
 
 
 @contextlib.contextmanager

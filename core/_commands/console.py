@@ -1,18 +1,16 @@
 """How a command talks: results on standard output, all else on standard error, and the exit code."""
 
-import contextlib
 import io
 import logging
-import os
+import signal
 import sys
+import threading
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from pathlib import Path
-from typing import TextIO, TypeVar
+from typing import TypeVar
 
-from .._base.errors import ConfigError, Failure, InputError
+from .._base.errors import ConfigError, Failure
 from .._base.escaping import terminal
-from .._base.files import atomic_text
 from .._data.paper import Paper
 from .._data.summary import Summary
 
@@ -35,6 +33,8 @@ def set_up(*, debug: bool) -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+    if threading.current_thread() is threading.main_thread():
+        signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))  # so that unfinished files are removed
     log.handlers[:] = [_Handler()]
     log.setLevel(logging.DEBUG if debug else logging.INFO)
     log.propagate = False
@@ -46,20 +46,6 @@ def parse_pairs(pairs: Sequence[str] | None, form: str) -> dict[str, str]:
         if "=" not in pair[1:]:
             raise ConfigError(f"'{pair}' is not of the form {form}.")
     return dict(pair.split("=", 1) for pair in pairs or ())
-
-
-@contextlib.contextmanager
-def destination(output: Path | None, inputs: Sequence[str] = ()) -> Iterator[TextIO]:
-    """Where results go. Meanwhile, whatever a plugin or Ray prints goes to standard error."""
-    if output is None or str(output) == "-":
-        results = sys.stdout
-        with contextlib.redirect_stdout(sys.stderr):
-            yield results
-        return
-    if output.exists() and any(os.path.exists(each) and output.samefile(each) for each in inputs):
-        raise InputError(f"{output}: is one of the inputs. Name another file with --output.")
-    with atomic_text(output) as file, contextlib.redirect_stdout(sys.stderr):
-        yield file
 
 
 class Tally:

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from .._base.errors import Failure, InputError, ModelError, PluginError, describe
+from .._base.errors import Failure, InputError, ModelError, PluginError, ToolkitError, describe
 from .._data.example import Example
 from .._data.extract import Extract
 from .._data.paper import Paper
@@ -24,13 +24,16 @@ from .._plugin.interfaces import (
     KINDS,
     BuildReport,
     BuildRequest,
+    Extractor,
+    Objective,
     Prediction,
     Request,
+    TargetModel,
     TokenScores,
     TrainingPair,
 )
 from .._plugin.plugin import Plugin
-from .._plugin.trainable import TrainingRequest
+from .._plugin.trainable import Trainable, TrainingRequest, applied_objectives
 
 _VIEWS = ("contribution", "context")
 _BAD_FILES = {"an empty file": b"", "a binary file": bytes(range(256)), "cut JSON": b'{"title": "A", "sections": [{"'}
@@ -90,7 +93,7 @@ def _stage(plugin: Plugin, method: str, item: Callable[[Paper], Any], request: R
                 extract = result.extract if isinstance(result, Draft) else result
                 _require(extract.paper == paper, "a result is not for its own paper, unchanged and in order")
                 texts = [result.candidates[view][0].text for view in request.views] if extract is not result else []
-                _require(all(text.strip() for text in texts), "a summary is empty")
+                _require(all(map(str.strip, texts)) or getattr(plugin, "may_be_silent", False), "a summary is empty")
     return results
 
 
@@ -114,6 +117,40 @@ def _generator(plugin: Any, _: Path | None) -> None:
     views = tuple(plugin.views or _VIEWS)[:2]
     scored = (*views, *plugin.needs_scores)
     _stage(plugin, "generate", lambda paper: _in_order(paper, scored), Request(views=views, candidates=2), Draft)
+    if isinstance(plugin, Trainable) and plugin.takes_objectives:
+        _objectives_applied(plugin, views)
+
+
+class _InOrder(Extractor):
+    def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:
+        return [_in_order(paper, request.views) for paper in papers]
+
+
+class _Likelihood(Objective):
+    def loss(self, model: TargetModel, pairs: Sequence[TrainingPair]) -> Any:
+        return model.score(pairs).cross_entropy().mean()
+
+
+def _objectives_applied(plugin: Trainable, views: tuple[str, ...]) -> None:
+    """Tried on a fresh copy. One that cannot learn from the invented examples at all is not judged."""
+    paper = _examples()[0].paper
+    references = dict.fromkeys([*views, "summary"], (paper.abstract_sentences[0].text,))
+    request = TrainingRequest(views=tuple(references), seed=0, extractor=_InOrder(), objectives=(_Likelihood(),))
+    with _trying(plugin, "in training"), applied_objectives(request.objectives) as applied:
+        try:
+            fresh = type(plugin)(
+                {**plugin.options.model_dump(), "checkpoint": None}, runtime=plugin.runtime, name=plugin.name
+            )
+            fresh.start_training(request)
+            items = fresh.training_items([Example(paper=paper, references=references)], request)[:1]
+        except ToolkitError:
+            return
+        if items:
+            fresh.losses(items, request)
+            _require(
+                applied,
+                "`losses` ignores the objectives. Call request.objective_losses, or set takes_objectives = False",
+            )
 
 
 def _refiner(plugin: Any, _: Path | None) -> None:

@@ -26,9 +26,11 @@ _SAMPLES = {
 _REGISTRY = '[pipelines.$name]\nextends = "default"\nrefiners = ["$name", "guard", "evidence"]\n'
 
 
-def write_package(folder: Path, kind: str, registry: Registry) -> str:
+def write_package(folder: Path, kind: str, registry: Registry, *, from_kit: bool = False) -> str:
     """The plugin takes the folder's name. Returns a command that uses it."""
-    name = folder.name
+    name, template = folder.name, f"{kind}-kit.py" if from_kit else f"{kind}.py"
+    if not (_TEMPLATES / f"{template}.in").is_file():
+        raise ConfigError("--kit is for an extractor or a generator.")
     if not re.fullmatch(r"[A-Za-z](?:[A-Za-z0-9_-]{0,40}[A-Za-z0-9])?", name):
         raise ConfigError(f"'{name}' cannot name a plugin. Use letters, digits and hyphens, and start with a letter.")
     for spec in registry.plugins:
@@ -43,13 +45,13 @@ def write_package(folder: Path, kind: str, registry: Registry) -> str:
         "module": module,
         "cls": re.sub(r"[_-]", "", name.title()) + kind.title(),
         "use": "    " + Template(_USES[kind]).substitute(name=name),
-        "imports": "from pathlib import Path\n\n" * (kind in _SAMPLES),
-        "sample": ', sample=Path(__file__).with_name("sample.txt")' * (kind in _SAMPLES),
+        "imports": "from pathlib import Path\n\n" if kind in _SAMPLES else "",
+        "sample": ', sample=Path(__file__).with_name("sample.txt")' if kind in _SAMPLES else "",
     }
     sources = {each: each for each in ("README.md", "pyproject.toml", "test_plugin.py")}
-    sources |= {f"{module}/__init__.py": "__init__.py", f"{module}/plugin.py": f"{kind}.py"}
+    sources |= {f"{module}/__init__.py": "__init__.py", f"{module}/plugin.py": template}
     files = {target: (_TEMPLATES / f"{source}.in").read_text(encoding="utf-8") for target, source in sources.items()}
-    files |= {"sample.txt": _SAMPLES.get(kind, ""), "registry.toml": _REGISTRY * (kind == "refiner")}
+    files |= {"sample.txt": _SAMPLES.get(kind, ""), "registry.toml": _REGISTRY if kind == "refiner" else ""}
     (folder / module).mkdir(parents=True)
     try:
         for target, text in files.items():

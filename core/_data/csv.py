@@ -3,6 +3,7 @@
 import csv
 import itertools
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
@@ -37,18 +38,11 @@ def table_rows(source: "Source", columns: Sequence[str]) -> Iterator[tuple[str, 
     above, separator, names = header
     if repeated := [name for name in names if name and names.count(name) > 1]:
         raise InputError(f"the header has the column '{repeated[0]}' twice.")
-    csv.field_size_limit(2**26)
-    lines = itertools.islice(source.lines(), above + 1, None)
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
-    while True:
-        place = f"{source.name}, line {above + reader.line_num + 2}"
-        try:
-            cells = next(reader, None)
-        except csv.Error as error:
-            yield place, Failure(source=place, message=f"a quote is misplaced or the file is cut off ({error}).")
+    for first, cells in _parsed(itertools.islice(source.lines(), above + 1, None), separator):
+        place = f"{source.name}, line {above + first + 2}"
+        if isinstance(cells, csv.Error):
+            yield place, Failure(source=place, message=f"a quote is misplaced or the file is cut off ({cells}).")
             continue
-        if cells is None:
-            return
         if not "".join(cells).strip() or _names(cells) == names:
             continue
         if "".join(cells[len(names) :]).strip():
@@ -56,3 +50,33 @@ def table_rows(source: "Source", columns: Sequence[str]) -> Iterator[tuple[str, 
             yield place, Failure(source=place, message=message)
         else:
             yield place, dict(itertools.zip_longest(names, map(str.strip, cells[: len(names)]), fillvalue=""))
+
+
+def _parsed(lines: Iterator[str], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:
+    """The index of each row's first line, and its cells.
+
+    An unclosed quote swallows the rows after it, so after an error they are read again from the row's second line.
+    """
+    csv.field_size_limit(2**26)
+    taken: list[str] = []
+    again: deque[str] = deque()
+
+    def offered() -> Iterator[str]:
+        while line := again.popleft() if again else next(lines, ""):
+            taken.append(line)
+            yield line
+
+    first = 0
+    while True:
+        try:
+            cells = next(csv.reader(offered(), delimiter=separator, strict=True, skipinitialspace=True), None)
+        except csv.Error as error:
+            again.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            yield first, error
+        else:
+            if cells is None:
+                return
+            yield first, cells
+        first += len(taken)
+        taken.clear()

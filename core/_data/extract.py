@@ -22,6 +22,7 @@ class Extract:
 
     For a further perspective, `stressed` has the indices of the sentences on its focus, and `earlier` the texts of the
     perspectives before it. The scores favour the focus already, so a generator may ignore both.
+    `said` has the sentences that other generators have written for this summary so far.
     """
 
     paper: Paper
@@ -29,6 +30,7 @@ class Extract:
     warnings: tuple[str, ...] = ()
     stressed: frozenset[int] = frozenset()
     earlier: tuple[str, ...] = ()
+    said: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         scores = {view: tuple(map(float, values)) for view, values in self.scores.items()}

@@ -14,6 +14,7 @@ from .._text.abstracts import is_abstract_label
 from .._text.cleaning import clean, normalize
 from .._text.roles import assign_roles, outline_depths
 from .._text.sentences import split_sentences
+from .entry import LibraryEntry
 from .reference import Reference, completed, listed_references
 from .section import PlacedSentence, RawSection, Section, Sentence, from_columns, to_columns
 from .splitting import Splitter, lines_of
@@ -41,6 +42,7 @@ class Paper:
     arxiv_id: str | None = None
     warnings: tuple[str, ...] = ()
     references: tuple[Reference, ...] = ()
+    entry: LibraryEntry | None = None
 
     @property
     def abstract(self) -> str:
@@ -160,6 +162,7 @@ class Paper:
         row["abstract_parts"] = to_columns(self.abstract_sentences)
         row.update({name: value for name in _DETAILS if (value := getattr(self, name))})
         row["references"] = [reference.to_dict() for reference in self.references]
+        row.update({"entry": self.entry.to_dict()} if self.entry else {})
         row.update(authors=list(self.authors), warnings=list(self.warnings))
         return {**row, "format": "toolkit-paper", "version": 1}
 
@@ -167,6 +170,8 @@ class Paper:
     def from_dict(cls, row: Mapping[str, Any]) -> Self:
         check_format({"format": "toolkit-paper", "version": 1, **row}, "toolkit-paper", 1)
         details = {name: row[name] for name in _DETAILS if row.get(name)}
+        if "year" in details:
+            details["year"] = int(found[0]) if (found := re.search(r"\d{4}", str(details["year"]))) else None
         abstract = row.get("abstract_parts") or {"sentences": split_sentences(row.get("abstract") or "")}
         return cls(
             paper_id=str(row["paper_id"]),
@@ -180,6 +185,7 @@ class Paper:
                 )
                 for each in row["sections"]
             ),
+            entry=LibraryEntry.from_dict(row["entry"]) if row.get("entry") else None,
             warnings=tuple(row.get("warnings", ())),
             references=tuple(Reference(**each) for each in row.get("references", ()) if isinstance(each, Mapping)),
             **{**details, "authors": tuple(row.get("authors", ()))},

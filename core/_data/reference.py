@@ -1,11 +1,13 @@
 """The entries of a paper's reference list."""
 
 import re
+import textwrap
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from .._text.cleaning import clean
+from .._text.entries import entry_parts
 
 _NUMBER = re.compile(r"(?:[*-] )?(?:\[([\w+ ]{1,12})\]\.?|\((\d{1,3})\)|(\d{1,3})(?:\.(?!\d)|(?= [A-Z])))\s*")
 _YEAR = re.compile(r"(?<![\d./:–-])((?:1[6-9]|20)\d\d)[a-z]?(?![\w–-]|\.\d)")
@@ -21,6 +23,18 @@ class Reference:
     title: str | None = None
     year: int | None = None
     doi: str | None = None
+
+    def likely_title(self) -> str:
+        """`title` if the source gave one, and else what looks like it in the text, which may be nothing."""
+        return self.title or entry_parts(self.text)[1]
+
+    def short(self) -> str:
+        """Authors, year and title, or the start of the entry if these cannot be told."""
+        authors, title = entry_parts(self.text)[0], self.likely_title().rstrip(".")
+        if not (authors and title):
+            return textwrap.shorten(self.text, 140, placeholder="…").rstrip(".")
+        year = f" ({self.year})" if self.year else ""
+        return f"{authors}{year}, “{textwrap.shorten(title, 140, placeholder='…')}”"
 
     def to_dict(self) -> dict[str, Any]:
         return {key: value for key, value in asdict(self).items() if value is not None}

@@ -1,6 +1,7 @@
 """One input, as readers see it: bytes, text, JSON records or CSV rows, unzipped and decoded."""
 
 import contextlib
+import copy
 import gzip
 import io
 import json
@@ -10,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import IO, Any
 
+from .._base.batching import batched
 from .._base.errors import Failure, InputError
 from .._text.cleaning import COLOUR_CODES
 from .csv import find_header, table_rows
@@ -32,6 +34,7 @@ class Source:
         self.path = content if isinstance(content, Path) else None
         self.name = name or (str(content) if self.path else "input")
         self._content = content
+        self._part: list[tuple[int, str | None]] | None = None
 
     @property
     def suffix(self) -> str:
@@ -66,8 +69,7 @@ class Source:
 
     @cached_property
     def _encoding(self) -> str:
-        whole_characters = self.head if len(self.head) < _HEAD else self.head.rstrip(bytes(range(128, 256)))
-        return detect_encoding(whole_characters or self.head)
+        return detect_encoding(self.head)
 
     @cached_property
     def head_text(self) -> str:
@@ -95,17 +97,24 @@ class Source:
 
     def lines(self) -> Iterator[str]:
         """The lines with their ends, streamed."""
+        for line in self._lines():
+            if line is None:
+                raise InputError(f"a line is longer than the limit of {MAX_LINE >> 20} MB.")
+            yield line
+
+    def _lines(self) -> Iterator[str | None]:
+        """None stands for a line that is too long."""
         encoding = self._encoding
         with self.open() as stream:
             text = io.TextIOWrapper(stream, encoding, "replace")
             while line := text.readline(MAX_LINE + 1):
-                if len(line) > MAX_LINE:
-                    raise InputError(f"a line is longer than the limit of {MAX_LINE >> 20} MB.")
-                yield line.lstrip("\ufeff")
+                yield line.lstrip("\ufeff") if len(line) <= MAX_LINE else None
+                while line and not line.endswith("\n"):
+                    line = text.readline(MAX_LINE)
 
     def records(self) -> Iterator[tuple[str, dict[str, Any] | Failure]]:
         """(place, object) for each record of JSON Lines, a JSON array or one JSON object."""
-        if self._is_one_document():
+        if self._part is None and self._is_one_document():
             parsed = self._parse(self.text(), self.name)
             if isinstance(parsed, list):
                 for number, item in enumerate(parsed, 1):
@@ -113,10 +122,25 @@ class Source:
             else:
                 yield self._checked(self.name, parsed)
             return
-        for number, line in enumerate(self.lines(), 1):
-            if line.strip(" \t\n\x1a"):
-                place = f"{self.name}, line {number}"
+        for number, line in enumerate(self._lines(), 1) if self._part is None else self._part:
+            place = f"{self.name}, line {number}"
+            if line is None:
+                yield place, Failure(source=place, message=f"the line is longer than the limit of {MAX_LINE >> 20} MB.")
+            elif line.strip(" \t\n\x1a"):
                 yield self._checked(place, self._parse(line, place))
+
+    def parts(self, count: int) -> "Iterator[Source | Failure]":
+        """Copies whose `records` are each so many lines of this JSON Lines, which they carry with them."""
+        if self._is_one_document() or not (self.path and self.first_records):
+            yield self
+            return
+        try:
+            for lines in batched(enumerate(self._lines(), 1), count):
+                part = copy.copy(self)
+                part._part = lines
+                yield part
+        except InputError as error:
+            yield Failure(source=self.name, message=str(error))
 
     @cached_property
     def first_records(self) -> list[dict[str, Any]]:

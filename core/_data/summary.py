@@ -7,6 +7,7 @@ from typing import Any, Self
 from .._base.files import check_format
 from .extract import Extract
 from .section import PlacedSentence
+from .view import View
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,11 +88,12 @@ class Summary:
     seconds: float | None = field(default=None, compare=False)
     mended: tuple[str, ...] = ()
     prior_work: tuple[CitedWork, ...] | None = None
-    headings: Mapping[str, str] = field(default_factory=dict, compare=False)
+    styles: Mapping[str, View] = field(default_factory=dict, compare=False, repr=False)
 
-    def heading(self, view: str) -> str:
-        """What to print above a view."""
-        return self.headings.get(view, view.capitalize())
+    def style(self, view: str) -> View:
+        """How to show a view."""
+        style = self.styles.get(view, View())
+        return style if style.heading else style.model_copy(update={"heading": view.capitalize()})
 
     def to_dict(self) -> dict[str, Any]:
         """The row that `toolkit run --format jsonl` prints. It leaves out `seconds`, so that equal runs are equal."""

@@ -2,108 +2,84 @@
 
 import json
 import logging
+import os
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from .._base.batching import progress
 from .._base.cache import cache_key
-from .._base.errors import ConfigError, Failure
+from .._base.errors import ConfigError, Failure, InputError
 from .._base.files import atomic_text
 from .._data.example import Example
 from .._data.summary import Summary
-from .._models.checkpoint import Checkpoint
 from .._models.runtime import Runtime
+from .._pipeline.datasets import Data, place_of
 from .._pipeline.pipeline import Pipeline
 from .._pipeline.ray import Ray
-from .._plugin.registry import Registry, resolve_recipe
+from .._plugin.interfaces import Dataset, Metric
+from .._plugin.registry import Registry, name_of
 from .._plugin.trainable import Trainable
 from .._text.overlap import Overlap
-from .predictions import read_predictions
+from .plans import Plan, give_options, swept
+from .predictions import Predictions, summaries_of
 from .scoring import PathLike, Task
 from .system import System
+
+if TYPE_CHECKING:
+    from .results import Results
 
 log = logging.getLogger("toolkit")
 
 ORACLE = "oracle"
 
 
-@dataclass
-class _Plan:
-    """How to load a pipeline."""
-
-    pipeline: str
-    stages: dict[str, Any] = field(default_factory=dict)
-    options: dict[str, Any] = field(default_factory=dict)
-
-    @classmethod
-    def of(cls, checkpoint: Checkpoint) -> "_Plan":
-        record = checkpoint.record
-        plan = cls(record["pipeline"], {record["stage"]: record["plugin"]})
-        plan.options[f"{record['stage']}.checkpoint"] = str(checkpoint.folder)
-        if record["extractor"]:
-            plan.stages["extractor"] = record["extractor"]["name"]
-        return plan
-
-
 def compare(
     pipelines: Sequence[str | Pipeline] = (),
     *,
-    dataset: str,
-    data: PathLike,
+    dataset: str | Dataset = "table",
+    data: Data,
     output: PathLike,
-    predictions: Mapping[str, PathLike] | None = None,
+    predictions: Mapping[str, Predictions] | None = None,
     checkpoints: Sequence[PathLike] = (),
-    metrics: Sequence[str] | None = None,
+    metrics: Sequence[str | Metric] | None = None,
     views: Sequence[str] | None = None,
     perspectives: int = 0,
     limit: int | None = None,
     options: Mapping[str, Any] | None = None,
     seed: int = 0,
     cache: bool = True,
-    registry: Registry | None = None,
+    registry: Registry | PathLike | None = None,
     runtime: Runtime | None = None,
     engine: Ray | None = None,
-) -> dict[str, Any]:
+    sweep: Mapping[str, Sequence[Any]] | None = None,
+    columns: Sequence[str] | None = None,
+) -> "Results":
     """Write the report, the tables and the predictions to `output`, and return what `results.json` holds.
 
-    The pipeline "oracle" is the extractive upper bound. Each of `checkpoints` runs in the pipeline that it was trained
-    in, under its folder's name. In `options`, "NAME:STAGE.KEY" is for one system, and "STAGE.KEY" for all that have the
-    stage. A paper that a pipeline fails on counts as an empty summary.
+    The pipeline "oracle" is the extractive upper bound, and "NAME=PIPELINE" gives a pipeline another name. Each of
+    `checkpoints` runs in the system that it was trained in, under its folder's name. In `options`, "NAME:STAGE.KEY" is
+    for one system, and "STAGE.KEY" for all that have the stage. `sweep` has such keys too, and makes a system of each
+    of their values. `columns` are the scores to show and test. A paper that a pipeline fails on counts as empty.
     """
     from .report import write_report
-    from .results import gather_results
+    from .results import Results, gather_results
 
     if isinstance(pipelines, str) or isinstance(checkpoints, str):
         raise TypeError("pipelines and checkpoints must be lists, not one string")
-    registry, runtime, predictions = registry or Registry(), runtime or Runtime(), predictions or {}
-    trained = [(Path(each).resolve().name, Checkpoint.open(str(each))) for each in checkpoints]
-    names = [each if isinstance(each, str) else each.name for each in pipelines]
-    by_name = dict(zip(names, pipelines, strict=True))
-    _check_names([*names, *(name for name, _ in trained), *predictions])
-    plans = {name: _Plan(name) for name, each in by_name.items() if isinstance(each, str) and name != ORACLE}
-    plans |= {name: _Plan.of(checkpoint) for name, checkpoint in trained}
-    recipes = {name: resolve_recipe(registry, plan.pipeline, **plan.stages) for name, plan in plans.items()}
-    shared = {}
-    for key, value in (options or {}).items():
-        target, _, option = key.rpartition(":")
-        stage = option.partition(".")[0]
-        if target and target not in recipes:
-            raise ConfigError(f"'{key}': '{target}' is not among the pipelines that are compared.")
-        takers = [
-            n for n, r in recipes.items() if stage in ("extractor", "generator", r.extractor, r.generator, *r.refiners)
-        ]
-        for name in [target] if target else takers:
-            plans[name].options[option] = value
-        if not (target or takers):
-            shared[key] = value
-    extra = [metric for recipe in recipes.values() for metric in recipe.metrics]
+    registry, runtime, predictions = Registry.of(registry, dataset), runtime or Runtime(), predictions or {}
+    entries: list[Any] = [*pipelines, *(Plan.of(each, registry) for each in checkpoints)]
+    entries = [Plan.named(each, registry) if isinstance(each, str) and each != ORACLE else each for each in entries]
+    _check_names([*map(_name, entries), *predictions])
+    shared = give_options([each for each in entries if isinstance(each, Plan)], options or {})
+    entries = swept(entries, sweep or {})
+    _check_names([*map(_name, entries), *predictions])
+    extra = [metric for each in entries if isinstance(each, Plan) for metric in each.recipe.metrics]
     if perspectives:
         extra += registry.used_for("perspective_metrics")
-    chosen = metrics or [*registry.plugin_class("dataset", dataset).metrics, *extra]
+    chosen = metrics or [*registry.plugin_class("dataset", name_of(dataset)).metrics, *extra]
     task = Task(
         dataset,
         data,
@@ -118,14 +94,17 @@ def compare(
 
     # All that can be refused is checked before the first pipeline runs.
     folder = Path(output)
-    outside = {name: task.line_up(str(path), read_predictions(Path(path))) for name, path in predictions.items()}
-    load = partial(Pipeline.load, registry=registry, runtime=runtime, cache=cache, engine=engine)
-    queue = by_name | {name: load(p.pipeline, **p.stages, options=p.options) for name, p in plans.items()}
+    _check_inputs_are_kept(folder, list(map(_name, entries)), [data, *predictions.values()])
+    places = {name: place_of(each, name) for name, each in predictions.items()}
+    outside = {name: task.line_up(places[name], summaries_of(each)) for name, each in predictions.items()}
+    shared_arguments: dict[str, Any] = {"registry": registry, "runtime": runtime, "cache": cache, "engine": engine}
+    queue = {_name(each): each.load(**shared_arguments) if isinstance(each, Plan) else each for each in entries}
+    del entries
     for pipeline in queue.values():
         if isinstance(pipeline, Pipeline):
             pipeline.summarize([], views=task.views, perspectives=perspectives)
     brought = [
-        System(name=name, kind="predictions", summaries=rows, scores=task.score(str(predictions[name]), rows))
+        System(name=name, kind="predictions", summaries=rows, scores=task.score(places[name], rows))
         for name, rows in outside.items()
     ]
     systems = []
@@ -135,9 +114,20 @@ def compare(
         with atomic_text(folder / "predictions" / f"{name}.jsonl") as file:
             file.writelines(json.dumps(each.to_dict()) + "\n" for each in systems[-1].summaries)
     systems += brought
-    results = gather_results(task, systems, seed)
+    results = Results(gather_results(task, systems, seed, columns))
     write_report(folder, results, task.examples, systems)
     return results
+
+
+def _name(entry: Plan | Pipeline | str) -> str:
+    return entry if isinstance(entry, str) else entry.name
+
+
+def _check_inputs_are_kept(folder: Path, names: Sequence[str], inputs: Sequence[object]) -> None:
+    written = [*(folder / "predictions" / f"{name}.jsonl" for name in names), *folder.glob("results.*")]
+    for path in (each for each in inputs if isinstance(each, str | os.PathLike) and os.path.exists(each)):
+        if any(each.exists() and each.samefile(path) for each in written):
+            raise InputError(f"{path}: is an input, and would be overwritten. Name another folder with --output.")
 
 
 def _check_names(names: Sequence[str]) -> None:
@@ -156,7 +146,8 @@ def _run(name: str, pipeline: Pipeline | str, task: Task, perspectives: int) -> 
         raise ConfigError(f"the pipeline name '{name}' cannot name a file. Use letters, digits, dots and hyphens.")
     summaries, failures = [], []
     papers = (example.paper for example in progress(task.examples, name))
-    results = pipeline.summarize(papers, views=task.views, perspectives=perspectives)
+    varied = "summary" if "summary" in task.views else task.views[0]  # the view that they are scored against
+    results = pipeline.summarize(papers, views=task.views, perspectives=perspectives, varied=varied)
     for example, result in zip(task.examples, results, strict=True):
         if isinstance(result, Failure):
             failures.append(replace(result, source=name))
@@ -175,17 +166,27 @@ def _run(name: str, pipeline: Pipeline | str, task: Task, perspectives: int) -> 
         summaries=summaries,
         scores=task.score(name, summaries),
         failures=failures,
+        notes=_seen_in_training(pipeline, task),
         settings=settings,
         signature=pipeline.signature(),
         recipe=_recipe(pipeline, settings),
     )
 
 
+def _seen_in_training(pipeline: Pipeline, task: Task) -> list[str]:
+    trained = [
+        each for each in pipeline._plugins(task.views) if isinstance(each, Trainable) and each.options.checkpoint
+    ]
+    count = sum(any(each.checkpoint.has_seen(example.paper) for each in trained) for example in task.examples)
+    return [f"scored on papers that it was trained on, which flatters it: {count} papers"] if count else []
+
+
 def _recipe(pipeline: Pipeline, settings: Mapping[str, Any]) -> tuple[str, str] | None:
     for stage, plugin in (("generator", pipeline.generator), ("extractor", pipeline.extractor)):
         if isinstance(plugin, Trainable) and plugin.options.checkpoint:
             record = plugin.checkpoint.record
-            used = {**settings, stage: {**settings[stage], "checkpoint": None}}
+            # Each run has its own folder, and in it a copy of its extractor, whose weights the record names.
+            used = {**settings, **{each: {**settings[each], "checkpoint": None} for each in (stage, "extractor")}}
             return record["pipeline"], cache_key({**record, "seed": None, "result": None}, used)
     return None
 

@@ -1,16 +1,20 @@
 """Read predictions from a file, and line them up with a data set's examples."""
 
+import os
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from .._base.errors import Failure, InputError
 from .._data.example import Example
 from .._data.paper import Paper
 from .._data.source import Source
-from .._data.summary import Summary
+from .._data.summary import CitedWork, Summary
+
+Predictions = str | os.PathLike[str] | Mapping[str, Any] | Iterable[Summary | Failure | Mapping[str, Any]]
 
 SHARDS = f"part-{'[0-9]' * 6}.jsonl"
 
@@ -22,9 +26,28 @@ def read_predictions(path: Path) -> list[Summary]:
     if not path.is_file():
         raise InputError(f"{path}: no such file. Check the path.")
     try:
-        records = list(Source(path).records())
+        records = list(Source(path).records()) if path.stat().st_size else []
     except InputError as error:
         raise InputError(f"{path}: {error}") from error
+    return _from_rows(records)
+
+
+def summaries_of(predictions: Predictions) -> list[Summary]:
+    """From a file, from rows like a file's, from a pipeline's results, or from texts by paper id and view."""
+    if isinstance(predictions, str | os.PathLike):
+        return read_predictions(Path(predictions))
+    if isinstance(predictions, Mapping):
+        texts = ((key, {"summary": each} if isinstance(each, str) else each) for key, each in predictions.items())
+        predictions = [{"paper_id": key, "summaries": each} for key, each in texts]
+    rows = (
+        (f"predictions, row {number}", each)
+        for number, each in enumerate(predictions, 1)
+        if not isinstance(each, Failure)
+    )
+    return [row if isinstance(row, Summary) else _from_rows([(place, row)])[0] for place, row in rows]
+
+
+def _from_rows(records: Iterable[tuple[str, Any]]) -> list[Summary]:
     summaries = []
     for place, row in records:
         if isinstance(row, Failure):
@@ -37,6 +60,12 @@ def read_predictions(path: Path) -> list[Summary]:
         perspectives = row.get("perspectives") or []
         if not (isinstance(perspectives, list) and all(isinstance(text, str) for text in perspectives)):
             raise InputError(f"{place}: the perspectives must be a list of texts.")
+        try:
+            works = tuple(CitedWork(**each) for each in row["prior_work"]) if "prior_work" in row else None
+        except TypeError:
+            raise InputError(
+                f'{place}: prior_work must be a list of {{"reference": TEXT, "sentence": TEXT}}.'
+            ) from None
         summaries.append(
             Summary(
                 paper_id=str(row["paper_id"]).strip(),
@@ -44,9 +73,16 @@ def read_predictions(path: Path) -> list[Summary]:
                 summaries={view: text or "" for view, text in texts.items()},
                 perspectives=tuple(perspectives),
                 saw_abstract=row.get("saw_abstract"),
+                prior_work=works,
+                warnings=_texts(row.get("warnings")),
+                mended=_texts(row.get("mended")),
             )
         )
     return summaries
+
+
+def _texts(value: object) -> tuple[str, ...]:
+    return tuple(map(str, value)) if isinstance(value, list) else ()
 
 
 def some(ids: Iterable[str]) -> str:

@@ -9,13 +9,16 @@ from typing import Any
 import numpy as np
 
 from ... import __version__
-from .._base.errors import ConfigError
-from .scoring import Task, weighted_means
+from .._base.errors import ConfigError, unknown
+from .scoring import Task, data_frame, weighted_means
 from .statistics import RESAMPLES, bootstrap_means, holm, interval, permutation_p_values
 from .system import System
 
 
-def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str, Any]:
+def gather_results(
+    task: Task, systems: Sequence[System], seed: int, shown: Sequence[str] | None = None
+) -> dict[str, Any]:
+    """`shown` are the scores for the tables, in place of the metrics' headlines. Each of them is tested."""
     names = [name for name in task.owners if all(name in system.scores.scores for system in systems)]
     if not names:
         raise ConfigError("these metrics give no score on this data. Check --metric and --view.")
@@ -24,6 +27,10 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         own = [name for name in metric.headline or names if name in names and task.owners[name] is metric]
         columns += own
         tested += own[:1]
+    for name in set(shown or ()) - set(names):
+        raise unknown("column", name, names)
+    if shown:
+        columns, tested = list(shown), list(shown)
     columns, tested = columns or names, tested or names[:1]
 
     # values and weights: (papers, systems, names). A value that does not apply has no weight.
@@ -41,7 +48,7 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         raw = permutation_p_values(np.stack([shares[:, a, n] - shares[:, b, n] for a, b, n in pairs], axis=1), seed)
         for (a, b, n), p, adjusted in zip(pairs, raw.tolist(), holm(raw.tolist()), strict=True):
             gap = systems[a].scores.scores[names[n]] - systems[b].scores.scores[names[n]]
-            if (gap < 0) == task.owners[names[n]].higher_is_better and gap:
+            if (gap < 0) == task.owners[names[n]].rises_with_quality(names[n]) and gap:
                 a, b, gap = b, a, -gap
             tests.append(
                 {
@@ -76,7 +83,8 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
             },
             "failures": [failure.to_dict() for failure in system.failures],
             "empty_summaries": system.scores.empty_summaries,
-            "notes": [*system.scores.notes, *(f"mended by {n}: {c} papers" for n, c in _mended(system).items())],
+            "notes": [*system.scores.notes, *system.notes],
+            "warned": sum(bool(each.warnings) for each in system.summaries),
             "mended": _mended(system),
             "settings": system.settings,
             "signature": system.signature,
@@ -84,7 +92,7 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         }
         for index, system in enumerate(systems)
     ]
-    sign = -1 if task.owners[tested[0]].higher_is_better else 1
+    sign = -1 if task.owners[tested[0]].rises_with_quality(tested[0]) else 1
     entries.sort(key=lambda entry: (entry["kind"] == "upper bound", sign * entry["scores"][tested[0]]))
     return {
         "format": "toolkit-comparison",
@@ -95,7 +103,7 @@ def gather_results(task: Task, systems: Sequence[System], seed: int) -> dict[str
         "fields": {field: len(ids) for field, ids in fields.items()},
         "signatures": dict(systems[0].scores.signatures),
         "columns": columns,
-        "higher_is_better": {name: task.owners[name].higher_is_better for name in names},
+        "higher_is_better": {name: task.owners[name].rises_with_quality(name) for name in names},
         "statistics": {"resamples": RESAMPLES, "seed": seed, "level": 0.95, "correction": "Holm", "tested": tested},
         "systems": entries,
         "tests": tests,
@@ -124,3 +132,12 @@ def _over_seeds(systems: Sequence[System], names: Sequence[str]) -> list[dict[st
         for (recipe, _), group in groups.items()
         if len(group) > 1
     ]
+
+
+class Results(dict[str, Any]):
+    """What `results.json` holds."""
+
+    def to_frame(self) -> Any:
+        """A pandas data frame with a row for each system."""
+        rows = [{"system": s["name"], "kind": s["kind"], "words": s["words"], **s["scores"]} for s in self["systems"]]
+        return data_frame(rows, "system")

@@ -7,20 +7,19 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from .._base.batching import batched, progress
 from .._base.cache import cache_key
-from .._base.errors import Failure, InputError, PluginError, ToolkitError, describe, unknown
+from .._base.errors import ConfigError, InputError, PluginError, ToolkitError, describe, unknown
 from .._data.example import Example
 from .._data.summary import Summary
 from .._models.runtime import Runtime
 from .._pipeline.calling import load_plugin
-from .._pipeline.datasets import load_examples
-from .._plugin.interfaces import Measures, Metric, Prediction, Request
-from .._plugin.registry import Registry, split_settings, stage_options
-from .predictions import line_up, read_predictions, some
+from .._pipeline.datasets import Data, load_examples, place_of
+from .._plugin.interfaces import Dataset, Measures, Metric, Prediction, Request
+from .._plugin.registry import Registry, name_of, split_settings, stage_options
+from .predictions import Predictions, line_up, some, summaries_of
 
 PathLike = str | os.PathLike[str]
 
@@ -35,6 +34,10 @@ class Scores:
     empty_summaries: int
     per_paper: Mapping[str, Measures]
 
+    def to_frame(self) -> Any:
+        """A pandas data frame with a row for each paper."""
+        return data_frame([{"paper_id": key, **each.values} for key, each in self.per_paper.items()], "paper_id")
+
     def to_dict(self) -> dict[str, Any]:
         """What `toolkit score --format json` prints."""
         return {
@@ -46,15 +49,23 @@ class Scores:
         }
 
 
+def data_frame(rows: Sequence[Mapping[str, Any]], index: str) -> Any:
+    try:
+        import pandas
+    except ImportError as error:
+        raise ConfigError("a data frame needs pandas. Install it.") from error
+    return pandas.DataFrame(rows).set_index(index)
+
+
 class Task:
     """A data set's examples, read once, and the metrics and views that they are scored by."""
 
     def __init__(
         self,
-        dataset: str,
-        data: PathLike,
+        dataset: str | Dataset,
+        data: Data,
         *,
-        metrics: Sequence[str] | None,
+        metrics: Sequence[str | Metric] | None,
         views: Sequence[str] | None,
         limit: int | None,
         options: Mapping[str, Any] | None,
@@ -64,7 +75,12 @@ class Task:
     ) -> None:
         if isinstance(metrics, str) or isinstance(views, str):
             raise TypeError("metrics and views must be lists of names, not one string")
-        names = list(dict.fromkeys(registry.plugin_class("dataset", dataset).metrics if metrics is None else metrics))
+        registry, dataset = Registry.of(registry, dataset, *(metrics or ())), str(name_of(dataset))
+        names = list(
+            dict.fromkeys(
+                registry.plugin_class("dataset", dataset).metrics if metrics is None else map(name_of, metrics)
+            )
+        )
         for name in names:
             registry.plugin_class("metric", name)
         settings = split_settings(options, ["dataset", *names])
@@ -72,7 +88,8 @@ class Task:
             registry.create("metric", name, stage_options(name, name, settings), runtime=runtime) for name in names
         ]
         source = registry.create("dataset", dataset, settings.get("dataset"), runtime=runtime)
-        self._rest = load_examples(source, Path(data))
+        self._rest = load_examples(source, data)
+        data = place_of(data)
         self.examples: list[Example] = list(itertools.islice(self._rest, limit))
         ids = Counter(example.paper.paper_id for example in self.examples)
         if repeated := [paper_id for paper_id, count in ids.items() if count > 1]:
@@ -106,7 +123,12 @@ class Task:
     def score(self, name: str, summaries: Sequence[Summary]) -> Scores:
         """`summaries` are lined up with the examples. `name` is for messages."""
         predictions = [
-            Prediction(example=example, summaries=summary.summaries, perspectives=summary.perspectives)
+            Prediction(
+                example=example,
+                summaries=summary.summaries,
+                perspectives=summary.perspectives,
+                prior_work=summary.prior_work,
+            )
             for example, summary in zip(self.examples, summaries, strict=True)
         ]
         values: list[dict[str, float]] = [{} for _ in predictions]
@@ -129,13 +151,13 @@ class Task:
                 notes.update(f"{metric.name}: {note}" for note in measures.notes)
         empty = sum(not summary.summaries.get(view, "?").strip() for summary in summaries for view in self.views)
         per_paper = {s.paper_id: Measures(v, w) for s, v, w in zip(summaries, values, weights, strict=True)}
+        lines = [f"{note}: {count} papers" for note, count in notes.items()]
+        if empty:
+            lines.append(f"empty summaries, which stay in the means with the lowest score: {empty}")
         return Scores(
             scores=weighted_means(per_paper.values()),
             signatures={"dataset": self.signature, **{metric.name: metric.signature() for metric in self.metrics}},
-            notes=(
-                *(f"{note}: {count} papers" for note, count in notes.items()),
-                *[f"empty summaries, which stay in the means with the lowest score: {empty}"] * bool(empty),
-            ),
+            notes=tuple(lines),
             empty_summaries=empty,
             per_paper=per_paper,
         )
@@ -143,7 +165,7 @@ class Task:
     def _measure(self, name: str, metric: Metric, batch: list[Prediction]) -> list[Measures]:
         key = ""
         if self._cache:
-            items = [(each.example.to_dict(), each.summaries, each.perspectives) for each in batch]
+            items = [(each.example.to_dict(), each.summaries, each.perspectives, each.prior_work) for each in batch]
             key = cache_key(metric.fingerprint(), metric.signature(), self.views, items)
             if stored := self._cache.get([key]):
                 return [Measures(row["values"], row["weights"], tuple(row["notes"])) for row in json.loads(stored[key])]
@@ -191,22 +213,22 @@ def weighted_means(rows: Iterable[Measures]) -> dict[str, float]:
 
 
 def score(
-    predictions: PathLike | Iterable[Summary | Failure],
+    predictions: Predictions,
     *,
-    dataset: str,
-    data: PathLike,
-    metrics: Sequence[str] | None = None,
+    dataset: str | Dataset = "table",
+    data: Data,
+    metrics: Sequence[str | Metric] | None = None,
     views: Sequence[str] | None = None,
     limit: int | None = None,
     options: Mapping[str, Any] | None = None,
-    registry: Registry | None = None,
+    registry: Registry | PathLike | None = None,
     runtime: Runtime | None = None,
 ) -> Scores:
-    """Score a predictions file, or a pipeline's results. A missing, repeated or unknown paper raises `InputError`."""
-    if isinstance(predictions, str | os.PathLike):
-        name, summaries = str(predictions), read_predictions(Path(predictions))
-    else:
-        name, summaries = "predictions", [each for each in predictions if isinstance(each, Summary)]
+    """Score a predictions file, its rows, or a pipeline's results. `data` is a file, or rows or examples in memory.
+
+    A missing, repeated or unknown paper raises `InputError`.
+    """
+    name, summaries = place_of(predictions, "predictions"), summaries_of(predictions)
     task = Task(
         dataset,
         data,
@@ -214,7 +236,7 @@ def score(
         views=views,
         limit=limit,
         options=options,
-        registry=registry or Registry(),
+        registry=Registry.of(registry),
         runtime=runtime or Runtime(),
     )
     return task.score(name, task.line_up(name, summaries))

@@ -18,6 +18,7 @@ class System:
     summaries: Sequence[Summary]
     scores: Scores
     failures: Sequence[Failure] = ()
+    notes: Sequence[str] = ()
     settings: Mapping[str, Any] = field(default_factory=dict)
     signature: str | None = None
     recipe: tuple[str, str] | None = None  # the name and a hash of all about its training but the seed

@@ -13,7 +13,7 @@ Results = Mapping[str, Any]
 Rows = Sequence[Sequence[str]]
 
 ALPHA = 0.05
-_TOKENS = ("prompt", "reply")
+_TOKENS = {"prompt": "tokens in", "reply": "tokens out"}
 
 
 def label(system: Mapping[str, Any]) -> str:
@@ -27,17 +27,26 @@ def number(value: float | None) -> str:
 def main_table(results: Results) -> Rows:
     """Intervals are shown for the scores that are tested; `results.json` has them for all."""
     tested = results["statistics"]["tested"]
-    counted = any(system["tokens"] for system in results["systems"])
-    rows = [["system", *results["columns"], "words", "s/paper", *["tokens in", "tokens out"] * counted]]
+    tokens = _TOKENS if any(system["tokens"] for system in results["systems"]) else {}
+    rows = [["system", *results["columns"], "words", "s/paper", *tokens.values()]]
     for system in results["systems"]:
-        cells = [
-            number(system["scores"][name]) + (" [{:.2f}, {:.2f}]".format(*system["intervals"][name]) * (name in tested))
-            for name in results["columns"]
-        ]
+        brackets = {name: " [{:.2f}, {:.2f}]".format(*system["intervals"][name]) for name in tested}
+        cells = [number(system["scores"][name]) + brackets.get(name, "") for name in results["columns"]]
         cells += [f"{system['words']:.0f}", number(system["seconds_per_paper"])]
-        cells += [str(system["tokens"].get(kind, "-")) for kind in _TOKENS] * counted
-        rows.append([label(system), *cells])
+        rows.append([label(system), *cells, *(str(system["tokens"].get(kind, "-")) for kind in tokens)])
     return rows
+
+
+def change_table(results: Results) -> Rows:
+    """In how many papers each step changed what a system wrote, and how many got a warning. Empty if none did."""
+    systems = results["systems"]
+    steps = list(dict.fromkeys(name for system in systems for name in system["mended"]))
+    rows = [
+        [label(s), *(str(s["mended"].get(name, 0)) for name in steps), str(s["warned"]), str(len(s["failures"]))]
+        for s in systems
+    ]
+    header = ["papers changed by", *steps, "warned", "failed"]
+    return [header, *rows] if steps or any(s["warned"] or s["failures"] for s in systems) else []
 
 
 def seed_table(results: Results) -> Rows:
@@ -82,8 +91,15 @@ def verdicts(results: Results) -> list[str]:
 
 
 def method(results: Results) -> str:
-    tests = f" Paired randomization tests, with Holm's correction for {len(results['tests'])}." * bool(results["tests"])
-    return f"{results['papers']} papers. Brackets are 95% bootstrap intervals over papers.{tests}"
+    sentences = [f"{results['papers']} papers. Brackets are 95% bootstrap intervals over papers."]
+    if results["tests"]:
+        sentences.append(f"Paired randomization tests, with Holm's correction for {len(results['tests'])}.")
+    if any(system["kind"] == "upper bound" for system in results["systems"]):
+        sentences.append(
+            "The oracle picks sentences greedily by the references: it roughly bounds the ROUGE of quoting, "
+            "not of rewriting."
+        )
+    return " ".join(sentences)
 
 
 def notes(results: Results) -> list[str]:
@@ -108,7 +124,7 @@ def aligned(rows: Rows) -> str:
 
 
 def _all_tables(results: Results) -> list[Rows]:
-    return [rows for table in (main_table, seed_table, field_table) if (rows := table(results))]
+    return [rows for table in (main_table, change_table, seed_table, field_table) if (rows := table(results))]
 
 
 def as_text(results: Results) -> str:
@@ -141,19 +157,38 @@ def _plain(match: re.Match[str]) -> str:
 
 
 def as_latex(results: Results) -> str:
-    header, *rows = [" & ".join(map(latex, row)) + r" \\" for row in main_table(results)]
-    comments = [
-        f"% {' '.join(line.split())}" for line in ("Needs booktabs.", method(results), *results["signatures"].values())
-    ]
-    opening = rf"\begin{{tabular}}{{l{'r' * header.count(' & ')}}}"
-    return "\n".join(
-        [*comments, opening, r"\toprule", header, r"\midrule", *rows, r"\bottomrule", r"\end{tabular}", ""]
+    """The best score of each column is bold, and a dagger marks a system that is significantly worse than it."""
+    columns, rivals = results["columns"], [each for each in results["systems"] if each["kind"] != "upper bound"]
+    worse = {(t["score"], t["better"], t["worse"]) for t in results["tests"] if t["p_adjusted"] < ALPHA}
+
+    def score(system: Mapping[str, Any], name: str) -> str:
+        best = (max if results["higher_is_better"][name] else min)(
+            rivals or [system], key=lambda each: each["scores"][name]
+        )
+        text = number(system["scores"][name])
+        if system in rivals and text == number(best["scores"][name]):
+            return rf"\textbf{{{text}}}"
+        return rf"{text}$^\dagger$" if (name, best["name"], system["name"]) in worse else text
+
+    rows = [[latex(label(system)), *(score(system, name) for name in columns)] for system in results["systems"]]
+    seeds = [[latex(each).replace("±", r"$\pm$") for each in row] for row in seed_table(results)[1:]]
+    header, *lines = (" & ".join(row) + r" \\" for row in [list(map(latex, ["system", *columns])), *rows, *seeds])
+    if seeds:
+        lines.insert(len(rows), r"\midrule")
+    marks = (
+        f"Bold is the best. A dagger is worse than it at p < {ALPHA}; tested: "
+        f"{', '.join(results['statistics']['tested'])}."
     )
+    changes = [", ".join(row) for row in change_table(results)]
+    remarks = ("Needs booktabs.", method(results), marks, *changes, *results["signatures"].values())
+    opening = [*(f"% {' '.join(line.split())}" for line in remarks), rf"\begin{{tabular}}{{l{'r' * len(columns)}}}"]
+    return "\n".join([*opening, r"\toprule", header, r"\midrule", *lines, r"\bottomrule", r"\end{tabular}", ""])
 
 
 def as_csv(results: Results) -> str:
     out = io.StringIO()
     writer, names = csv.writer(out, lineterminator="\n"), list(results["higher_is_better"])
+    steps = list(dict.fromkeys(name for system in results["systems"] for name in system["mended"]))
     header = [
         "system",
         "kind",
@@ -161,11 +196,27 @@ def as_csv(results: Results) -> str:
         "seconds_per_paper",
         *(f"{kind}_tokens" for kind in _TOKENS),
         *(n + end for n in names for end in ("", "_low", "_high")),
+        "warned",
+        *(f"changed_by_{step}" for step in steps),
+        *(n + end for n in (names if results["seeds"] else ()) for end in ("_seed_mean", "_seed_deviation")),
     ]
     writer.writerow(map(cell, header))
     for system in results["systems"]:
         scores = [round(value, 4) for name in names for value in (system["scores"][name], *system["intervals"][name])]
         seconds = system["seconds_per_paper"] and round(system["seconds_per_paper"], 4)
         tokens = map(system["tokens"].get, _TOKENS)
-        writer.writerow([cell(system["name"]), system["kind"], round(system["words"], 1), seconds, *tokens, *scores])
+        changes = [system["warned"], *(system["mended"].get(step, 0) for step in steps)]
+        groups = (group for group in results["seeds"] if system["name"] in group["systems"])
+        spread = [round(group[kind][name], 4) for group in groups for name in names for kind in ("mean", "deviation")]
+        row = [
+            cell(system["name"]),
+            system["kind"],
+            round(system["words"], 1),
+            seconds,
+            *tokens,
+            *scores,
+            *changes,
+            *spread,
+        ]
+        writer.writerow(row + [""] * (len(header) - len(row)))
     return out.getvalue()

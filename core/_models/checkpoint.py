@@ -2,19 +2,23 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
+from .._base.cache import cache_key
 from .._base.errors import InputError, ModelError, describe
 from .._base.files import atomic_path, atomic_text, check_format
+from .._data.paper import Paper
 
 if TYPE_CHECKING:
     import numpy as np
     import torch
 
+PAPERS_FILE = "papers.txt"  # the marks of the papers that it was trained on
 _SHIPPED = Path(__file__).resolve().parents[2] / "plugins" / "weights"
 
 
@@ -27,9 +31,13 @@ class Checkpoint:
 
     @classmethod
     def open(cls, location: str) -> Self:
-        """`location` is a folder, or "shipped:NAME" for weights that come with the package."""
+        """`location` is a folder, "shipped:NAME" for weights that come with the package, or an id on Hugging Face."""
         name = location.removeprefix("shipped:")
         folder = _SHIPPED / name if name != location else Path(location).expanduser()
+        if re.fullmatch(r"\w[\w.-]*/\w[\w.-]*(?:@[\w.-]+)?", location) and not folder.parent.exists():
+            from .hub import fetch_checkpoint
+
+            folder = fetch_checkpoint(location) or folder
         if not (folder / "checkpoint.json").is_file() or not (folder / "weights.safetensors").is_file():
             raise ModelError(f"there is no checkpoint in '{location}'. Name a folder that `toolkit train` wrote.")
         try:
@@ -44,6 +52,15 @@ class Checkpoint:
         """A hash of the weights."""
         with (self.folder / "weights.safetensors").open("rb") as file:
             return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+
+    def has_seen(self, paper: Paper) -> bool:
+        """Whether it was trained on this paper, as far as its folder says."""
+        return paper_mark(paper) in self._marks
+
+    @cached_property
+    def _marks(self) -> frozenset[str]:
+        path = self.folder / PAPERS_FILE
+        return frozenset(path.read_text().split() if path.is_file() else ())
 
     def tensors(self) -> "dict[str, torch.Tensor]":
         """The trained weights, on the CPU, in float32."""
@@ -62,6 +79,12 @@ class Checkpoint:
                 return {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
         except Exception as error:
             raise ModelError(f"{path}: the weights are damaged ({describe(error)}).") from error
+
+
+def paper_mark(paper: Paper) -> str:
+    """A short hash of its title, which another copy of the paper has too, or else of its id."""
+    title = re.sub(r"[^a-z]", "", paper.title.lower())
+    return cache_key(title if len(title) > 20 else paper.paper_id)[:10]
 
 
 def write_checkpoint(folder: Path, record: Mapping[str, Any], tensors: "Mapping[str, torch.Tensor]") -> None:

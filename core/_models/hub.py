@@ -19,6 +19,20 @@ _SMALL_FILES += ["chat_template.jinja"]
 _WEIGHTS = ("model*.safetensors*", "pytorch_model*.bin*")  # with the index of any shards; the first kind is preferred
 
 
+def fetch_checkpoint(name: str) -> Path | None:
+    """The folder of a checkpoint that was uploaded as `owner/name[@revision]`."""
+    name, _, revision = name.partition("@")
+    try:
+        files = [
+            huggingface_hub.hf_hub_download(name, each, revision=revision or None)
+            for each in ("checkpoint.json", "weights.safetensors")
+        ]
+    except Exception as error:  # the hub raises a dozen unrelated types
+        log.debug("%s: %s", name, error)
+        return None
+    return Path(files[0]).parent
+
+
 def fetch(model: str, *, option: str, progress: bool) -> Path:
     """The folder of `name[@revision]`."""
     name, _, revision = model.partition("@")

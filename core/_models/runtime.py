@@ -5,23 +5,26 @@ import json
 import logging
 import os
 import re
-import shutil
-import tempfile
 import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import platformdirs
 
 from .._base.cache import Cache, cache_key
 from .._base.errors import ConfigError, ModelError, describe
+from . import devices
+from .derived import derived
 
 if TYPE_CHECKING:
     import torch
 
+T = TypeVar("T")
+
 CONVERTED = "converted-1"  # the folder of converted models, in the cache and in a `models_dir`
+DOWNLOADS = "papers-1"  # the folder of downloaded papers, in the cache
 
 
 def _default_cache() -> Path:
@@ -50,18 +53,23 @@ class Runtime:
     progress: bool = False
 
     def __post_init__(self) -> None:
+        devices.allow_two_openmp_runtimes()
         if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", self.device):
             raise ConfigError(f"unknown device '{self.device}'. Choose from: auto, cpu, cuda, cuda:N, mps.")
 
     def torch_device(self) -> "torch.device":
-        """The chosen device; for `auto`, CUDA, then MPS, then the CPU."""
+        """The chosen device. `auto` takes the first that works of CUDA, MPS and the CPU."""
         import torch
 
-        available = {"cuda": torch.cuda.is_available(), "mps": torch.backends.mps.is_available(), "cpu": True}
-        device = torch.device(next(filter(available.get, available)) if self.device == "auto" else self.device)
-        if not available[device.type] or (device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count()):
-            raise ConfigError(f"the device '{self.device}' is not available here. Use --device cpu.")
-        return device
+        if self.device != "auto":
+            if problem := devices.torch_problem(self.device):
+                raise ConfigError(f"the device '{self.device}' is not available here: {problem}. Use --device cpu.")
+            return torch.device(self.device)
+        for kind in filter(devices.torch_sees, ("cuda", "mps")):
+            if not (problem := devices.torch_problem(kind)):
+                return torch.device(kind)
+            devices.say_once(f"torch runs on the CPU, since it fails on {kind}: {problem}.")
+        return torch.device("cpu")
 
     def fast_dtype(self) -> "torch.dtype":
         """bfloat16 where the hardware computes in it, else float32."""
@@ -69,7 +77,11 @@ class Runtime:
 
         kind = self.torch_device().type
         native_cpu = getattr(torch.cpu, "_is_avx512_bf16_supported", bool)
-        fast = torch.cuda.is_bf16_supported() if kind == "cuda" else kind == "cpu" and native_cpu()
+        fast = (
+            torch.cuda.is_bf16_supported(including_emulation=False)
+            if kind == "cuda"
+            else kind == "cpu" and native_cpu()
+        )
         return torch.bfloat16 if fast else torch.float32
 
     def for_inference(self, model: Any, *, fine: bool = False) -> Any:
@@ -94,16 +106,39 @@ class Runtime:
 
     def _cuda_device(self) -> "torch.device | None":
         """Found without importing torch, unless there is one."""
-        import ctranslate2
+        return device if self._wants_cuda() and (device := self.torch_device()).type == "cuda" else None
 
-        wanted = self.device.startswith("cuda") or (self.device == "auto" and ctranslate2.get_cuda_device_count())
-        return device if wanted and (device := self.torch_device()).type == "cuda" else None
+    def has_cuda(self) -> bool:
+        """Whether torch would compute on CUDA. Without a sign of a GPU, torch is not imported to find out."""
+        return self._cuda_device() is not None
+
+    def _wants_cuda(self) -> bool:
+        return self.device.startswith("cuda") or (self.device == "auto" and devices.may_have_gpu())
 
     def ctranslate2_settings(self) -> dict[str, Any]:
         """Arguments for a CTranslate2 model: int8, on CUDA (with half precision for the rest) or else on the CPU."""
-        if (device := self._cuda_device()) is not None:
-            return {"device": "cuda", "device_index": device.index or 0, "compute_type": "auto"}
+        if self._wants_cuda() and devices.ctranslate2_gpus() and self.device not in devices.failed_in_ctranslate2:
+            return {"device": "cuda", "device_index": int(self.device.partition(":")[2] or 0), "compute_type": "auto"}
         return {"device": "cpu", "compute_type": "auto", "intra_threads": self.threads}
+
+    def in_ctranslate2(self, make: Callable[[dict[str, Any]], T], attempt: Callable[[T], object]) -> T | None:
+        """The model that `make` builds from `ctranslate2_settings`, or None if torch on CUDA should stand in for it.
+
+        On CUDA it counts once `attempt` has worked with it. The order is CTranslate2 on CUDA, torch on CUDA, the CPU.
+        """
+        if (settings := self.ctranslate2_settings())["device"] == "cuda":
+            try:
+                devices.load_cublas()
+                attempt(model := make(settings))
+                return model
+            except (RuntimeError, ValueError) as error:
+                advice = f" {devices.CUBLAS_ADVICE}" if "cublas" in str(error).lower() else ""
+                devices.failed_in_ctranslate2[self.device] = f"{describe(error).rstrip('.')}.{advice}"
+        on_cuda = self.has_cuda()
+        if cause := devices.failed_in_ctranslate2.get(self.device, "It is built without CUDA here." if on_cuda else ""):
+            chosen = "torch on CUDA" if on_cuda else "the CPU"
+            devices.say_once(f"Using {chosen}, since CTranslate2 on CUDA, which is faster, does not work. {cause}")
+        return None if on_cuda else make(self.ctranslate2_settings())
 
     @property
     def threads(self) -> int:
@@ -147,7 +182,10 @@ class Runtime:
         import torch
 
         settings = {"dtype": torch.float32, **settings, "weights_only": True}
-        return self._from_pretrained(auto_class, model, option, settings).eval()
+        loaded, report = self._from_pretrained(auto_class, model, option, {**settings, "output_loading_info": True})
+        if len(report["missing_keys"]) > len(loaded.state_dict()) / 4:
+            raise ModelError(f"the weights in '{model}' are not those of a {type(loaded).__name__}. Check {option}.")
+        return loaded.eval()
 
     def load_tokenizer(self, model: str, *, option: str, **settings: Any) -> Any:
         return self._from_pretrained("AutoTokenizer", model, option, settings)
@@ -165,26 +203,9 @@ class Runtime:
                 ) from error
 
     def derived_folder(self, key: str, make: Callable[[Path], None]) -> Path:
-        """A cached folder that `make` fills once. It appears whole or not at all, also with two runs at once."""
-        import filelock
-
-        root = Path(self.cache_dir) / CONVERTED
-        folder = root / key
-        for found in (self.models_dir and Path(self.models_dir, CONVERTED, key), folder):
-            if found and found.is_dir():
-                return found
-        try:
-            root.mkdir(parents=True, exist_ok=True)
-            with filelock.FileLock(root / f"{key}.lock"):
-                if not folder.is_dir():
-                    for stale in root.glob(f"{key}.partial*"):
-                        shutil.rmtree(stale, ignore_errors=True)
-                    partial = Path(tempfile.mkdtemp(prefix=f"{key}.partial", dir=root))
-                    make(partial)
-                    partial.rename(folder)
-        except OSError as error:
-            raise ModelError(f"{root}: cannot be written ({error.strerror}). Set TOOLKIT_CACHE to a folder.") from error
-        return folder
+        """A cached folder that `make` fills once, and again if it is damaged."""
+        fetched = self.models_dir and Path(self.models_dir, CONVERTED, key)
+        return derived(Path(self.cache_dir, CONVERTED, key), fetched, make)
 
     @contextlib.contextmanager
     def quiet(self) -> Iterator[None]:

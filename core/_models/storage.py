@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from .._base.cache import is_cache
-from .runtime import CONVERTED, Runtime, stored_model
+from .runtime import CONVERTED, DOWNLOADS, Runtime, stored_model
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -46,6 +46,7 @@ def _copy(source: Path, target: Path) -> None:
 def _cache_parts(cache: Path) -> dict[str, list[Path]]:
     """Other files are no part of it, since a user may have named a folder that has some."""
     parts = {"converted models": list(cache.glob(f"{CONVERTED}/*"))}
+    parts["downloaded papers"] = list(cache.glob(f"{DOWNLOADS}/*"))
     for path in filter(is_cache, sorted(cache.glob("*.sqlite"))):
         parts.setdefault(path.stem.rstrip("-0123456789"), []).extend(cache.glob(f"{glob.escape(path.name)}*"))
     return parts

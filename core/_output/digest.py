@@ -2,17 +2,19 @@
 
 import csv
 import io
-import itertools
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from .._base.errors import Failure
-from .._base.escaping import cell, latex
+from .._base.escaping import cell
 from .._data.paper import Paper
 from .._data.summary import Summary
+from .._text.sentences import split_sentences
 from .._text.terms import content_terms
+from .library import Keys, bibtex, entry_of
 from .output import place
 
 _MOST_FULL_TEXTS = 300  # beyond this the page would be too large to open quickly
@@ -25,7 +27,7 @@ class Duplicates:
         self.sources: dict[str, list[str]] = {}  # the id that stays -> where its copies are
 
     def merged(self, items: Iterable[Paper | Failure]) -> Iterator[Paper | Failure]:
-        """The first copy stays, unless only a later one has an abstract. It takes on the details that it lacks."""
+        """The best copy stays, and takes on the details that it lacks."""
         groups: list[list[Paper]] = []
         by_key: dict[str, list[Paper]] = {}
         for item in items:
@@ -39,13 +41,32 @@ class Duplicates:
             group.append(item)
             by_key.update(dict.fromkeys(keys, group))
         for group in groups:
-            main = max(group, key=lambda paper: bool(paper.abstract))
+            main = _best(group)
             self.sources[main.paper_id] = [each.source or each.paper_id for each in group if each is not main]
             details: dict[str, Any] = {
                 name: next(filter(None, (getattr(each, name) for each in (main, *group))), getattr(main, name))
                 for name in ("title", "authors", "year", "doi", "arxiv_id")
             }
-            yield replace(main, **details)
+            entry = main.entry or next((each.entry for each in group if each.entry), None)
+            yield replace(main, **details, entry=entry)
+
+
+def _best(copies: Sequence[Paper]) -> Paper:
+    """A whole paper goes before a part of it, a later version before an earlier one, and then one with an abstract."""
+    longest = max(paper.word_count for paper in copies)
+
+    def rank(paper: Paper) -> tuple[bool, int, int, bool]:
+        versions = re.findall(
+            r"(?<![a-z])v(?:ersion)?[ _-]?(\d{1,2})(?!\d)", f"{Path(paper.source or '').name} {paper.paper_id}".lower()
+        )
+        return (
+            paper.word_count > 0.6 * longest,
+            max(map(int, versions), default=1),
+            paper.year or 0,
+            bool(paper.abstract),
+        )
+
+    return max(copies, key=rank)
 
 
 def _alike(first: Paper, second: Paper) -> bool:
@@ -54,45 +75,38 @@ def _alike(first: Paper, second: Paper) -> bool:
     return len(a & b) >= 0.7 * min(len(a), len(b))
 
 
-def bibtex(paper: Paper, key: str) -> str:
-    fields = {
-        "title": paper.title and f"{{{latex(paper.title)}}}",
-        "author": " and ".join(map(latex, paper.authors)),
-        "year": paper.year,
-        "doi": re.sub(r"[{}\\%\s]", "", paper.doi or ""),
-        "eprint": re.sub(r"[^\w./-]", "", paper.arxiv_id or ""),
-        "archiveprefix": paper.arxiv_id and "arXiv",
-    }
-    # BibTeX counts escaped braces too, so one without a partner would end the field.
-    body = "".join(f"  {name} = {{{value}}},\n" for name, value in fields.items() if value)
-    return f"@misc{{{key},\n" + body.replace("\\{", r"\textbraceleft{}").replace("\\}", r"\textbraceright{}") + "}\n"
-
-
 def _csv_row(values: Iterable[object]) -> str:
     out = io.StringIO()
     csv.writer(out).writerow(map(cell, values))
     return out.getvalue()
 
 
+def _finding(summary: Summary) -> str:
+    """The last two sentences of the first view: what was found and concluded comes after what was done."""
+    return " ".join(split_sentences(next(iter(summary.summaries.values())))[-2:])
+
+
 def digest_page(
-    entries: Sequence[tuple[Paper, Summary]], failures: Sequence[Failure], duplicates: Duplicates, query: str | None
+    entries: Sequence[tuple[Paper, Summary]],
+    failures: Sequence[Failure],
+    duplicates: Duplicates,
+    query: str | None,
+    lists: Mapping[str, Sequence[str]],
 ) -> str:
+    """`lists` are further lines by heading, about all the papers."""
     from .pages import render_page
 
-    views = list(entries[0][1].summaries)
-    rows, keys = [], set()
+    first, rows, keys = entries[0][1], [], Keys()
     for paper, summary in entries:
-        surname = paper.authors[0].split()[-1] if paper.authors else "paper"
-        stem = re.sub(r"[^a-z0-9]", "", f"{surname}{paper.year or ''}".lower()) or "paper"
-        keys.add(key := next(each for n in itertools.count(1) if (each := stem + f"-{n}" * (n > 1)) not in keys))
         details = [paper.paper_id, paper.title, "; ".join(paper.authors), paper.year, paper.doi, paper.arxiv_id]
+        entry = entry_of(paper)
         rows.append(
             {
                 "paper": paper,
                 "summary": summary,
                 "copies": duplicates.sources.get(paper.paper_id, []),
                 "csv": _csv_row([*details, *summary.summaries.values(), paper.source]),
-                "bibtex": bibtex(paper, key),
+                "bibtex": bibtex(entry, keys.of(entry), summary),
             }
         )
     return render_page(
@@ -100,7 +114,10 @@ def digest_page(
         rows=rows,
         failures=failures,
         query=query,
+        lists=lists,
+        columns={view: name for view in first.summaries if (name := first.style(view).column)},
         full_texts=len(rows) <= _MOST_FULL_TEXTS,
-        csv_header=_csv_row(["paper_id", "title", "authors", "year", "doi", "arxiv_id", *views, "source"]),
+        csv_header=_csv_row(["paper_id", "title", "authors", "year", "doi", "arxiv_id", *first.summaries, "source"]),
         place=place,
+        finding=_finding,
     )

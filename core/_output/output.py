@@ -6,12 +6,13 @@ import json
 import os
 import shutil
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from .._base.escaping import cell, markdown, terminal
 from .._data.paper import Paper
-from .._data.summary import Passage, Summary
+from .._data.summary import Evidence, Passage, Summary
+from .._data.view import View
 
 
 def place(passage: Passage) -> str:
@@ -56,11 +57,15 @@ def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> 
             page.line(_match(summary))
         for view, text in summary.summaries.items():
             page.line()
-            page.line(summary.heading(view), style="heading")
-            if not (evidence and summary.evidence.get(view)):
-                page.line(text, indent="  ")
+            style = summary.style(view)
+            page.line(style.heading, style="heading")
+            if not (summary.evidence.get(view) and (evidence or style.listed)):
+                page.line(text or style.silence, indent="  ")
                 continue
             for item in summary.evidence[view]:
+                if _is_listed(style, item, evidence):
+                    page.line(_placed(item), indent="  - ")
+                    continue
                 page.line(f"{item.sentence} (support {item.support:.0%})", indent="  - ")
                 for source in item.sources:
                     page.line(f"[{place(source)}] {source.text}", indent="      ", style="faint")
@@ -73,16 +78,42 @@ def write_markdown(summaries: Iterable[Summary], out: TextIO, *, evidence: bool)
         out.write(f"{markdown(summary.paper_id)}\n\n" if summary.title else "")
         out.write(f"{markdown(_match(summary))}\n\n" if summary.relevance is not None else "")
         for view, text in summary.summaries.items():
-            out.write(f"### {markdown(summary.heading(view))}\n\n")
-            if not (evidence and summary.evidence.get(view)):
-                out.write(f"{markdown(text)}\n\n")
+            style = summary.style(view)
+            out.write(f"### {markdown(style.heading)}\n\n")
+            if not (summary.evidence.get(view) and (evidence or style.listed)):
+                out.write(f"{markdown(text or style.silence)}\n\n")
                 continue
             for item in summary.evidence[view]:
+                if _is_listed(style, item, evidence):
+                    out.write(f"- {markdown(_placed(item))}\n")
+                    continue
                 out.write(f"- {markdown(item.sentence)} (support {item.support:.0%})\n")
                 out.writelines(f"  > {markdown(s.text)} (*{markdown(place(s))}*)\n  >\n" for s in item.sources)
             out.write("\n")
         out.writelines(f"**Warning:** {markdown(warning)}\n\n" for warning in summary.warnings)
         out.flush()
+
+
+def write_lists(lists: Mapping[str, Sequence[str]], out: TextIO, *, as_markdown: bool) -> None:
+    """Lines by heading, after the summaries."""
+    page = _Page(out)
+    for heading, lines in lists.items():
+        if as_markdown:
+            out.write(f"## {heading}\n\n" + "".join(f"- {markdown(line)}\n" for line in lines) + "\n")
+            continue
+        out.write("\n\n")
+        page.line(heading, style="title")
+        for line in lines:
+            page.line(line, indent="  - ")
+
+
+def _is_listed(style: View, item: Evidence, evidence: bool) -> bool:
+    """A quotation is its own evidence."""
+    return style.listed and bool(item.sources) and (not evidence or item.sentence.endswith(item.sources[0].text))
+
+
+def _placed(item: Evidence) -> str:
+    return f"{item.sentence} [{place(item.sources[0])}]"
 
 
 def write_csv(summaries: Iterable[Summary], out: TextIO) -> None:
@@ -100,7 +131,7 @@ def write_csv(summaries: Iterable[Summary], out: TextIO) -> None:
 
 def _match(summary: Summary) -> str:
     passage = f" [{place(summary.passage)}] {summary.passage.text}" if summary.passage else ""
-    return f"Relevance {summary.relevance:.2f}.{passage}"
+    return f"Relevance {summary.relevance:.2f}.{passage}" if summary.relevance else "No match."
 
 
 def write_papers(papers: Iterable[Paper], out: TextIO) -> None:

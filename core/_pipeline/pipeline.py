@@ -16,11 +16,14 @@ from .._base.cache import cache_key
 from .._base.errors import ConfigError, Failure, ModelError, PluginError, describe, unknown
 from .._data.paper import Paper
 from .._data.summary import Summary
+from .._data.view import View
+from .._models.checkpoint import Checkpoint
 from .._models.runtime import Runtime
 from .._plugin.assembly import Assembly
 from .._plugin.interfaces import Extractor, Generator, Refiner
 from .._plugin.plugin import Plugin
-from .._plugin.registry import Registry, resolve_recipe, split_settings
+from .._plugin.registry import Registry, name_of, resolve_recipe, split_settings
+from .._plugin.trained_system import recipe_of, warn_of_differences
 from .calling import failure, load_plugin
 from .ray import Ray, map_on_ray
 from .stages import MOST_PERSPECTIVES, Stages, Writer
@@ -51,7 +54,7 @@ class Pipeline:
         self.views = tuple(views if offered is None else [v for v in views if v in offered] or generator.views or ())
         self._writer = Writer.of(generator, self.refiners)
         self._writers = {view: Writer.of(own, self.refiners) for view, own in self.generators.items()}
-        self._headings = {view: each.heading for view, each in generator.registry.views.items() if each.heading}
+        self._styles = generator.registry.views
         # Taking the fingerprints also finds every model, so that a missing one is reported before any work.
         self._fingerprint = cache_key(
             __version__, [p.fingerprint() for p in (extractor, generator, *self._writer.refiners)]
@@ -75,19 +78,22 @@ class Pipeline:
         runtime: Runtime | None = None,
         cache: bool = False,
         engine: Ray | None = None,
+        checkpoint: str | os.PathLike[str] | None = None,
     ) -> Self:
         """A named pipeline, with any of its stages replaced.
 
         `options` are those of `--set`, such as {"generator.beams": 2}. `cache` reuses results that are on disk.
         With an `engine`, papers are summarized by its workers, and all plugins must be given by name.
+        A `checkpoint` brings the system that it was trained in, or its stages into a pipeline other than the default.
         """
-        registry = registry if isinstance(registry, Registry) else Registry(registry)
+        registry = Registry.of(registry)
         runtime = replace(runtime or Runtime(), device=device) if device else runtime or Runtime()
-        names = {
-            stage: plugin if plugin is None or isinstance(plugin, str) else plugin.name
-            for stage, plugin in (("extractor", extractor), ("generator", generator))
-        }
-        recipe = resolve_recipe(registry, pipeline, **names)
+        names = {"extractor": name_of(extractor), "generator": name_of(generator)}
+        if checkpoint:
+            trained = Checkpoint.open(os.fspath(checkpoint))
+            recipe = recipe_of(trained, registry, None if pipeline == "default" else pipeline, **names)
+        else:
+            recipe = resolve_recipe(registry, pipeline, **names)
         stages: list[tuple[str, Any]] = [
             ("extractor", extractor or recipe.extractor),
             ("generator", generator or recipe.generator),
@@ -98,6 +104,7 @@ class Pipeline:
         labels += [*standing_in.values(), *recipe.generators.values()]
         assembly = Assembly(registry, recipe, split_settings(options, labels), runtime, {"pipeline": pipeline, **names})
         plugins = [assembly.trained(stage, each) if isinstance(each, str) else each for stage, each in stages]
+        warn_of_differences(plugins[0], plugins[1])
         offered = plugins[1].views
         needed = {view: name for view, name in standing_in.items() if offered is not None and view not in offered}
         own = {view: assembly.for_view(name) for view, name in (needed | recipe.generators).items()}
@@ -107,20 +114,30 @@ class Pipeline:
         if engine:
             if not all(isinstance(each, str) for _, each in stages):
                 raise ConfigError("an engine's workers make their own plugins. Name them, in a registry if need be.")
-            places = {"registry": registry.path, "runtime": replace(runtime, progress=False), "cache": cache}
-            loaded._remote = (
-                engine,
-                {"pipeline": pipeline, **names, "refiners": refiners, "options": options, **places},
-            )
+            # A worker has its own cache and models, unless the caller named folders.
+            own_settings = {key: each for key, each in vars(runtime).items() if each != getattr(Runtime(), key, each)}
+            places = {
+                "registry": registry.path,
+                "runtime": own_settings | {"progress": False},
+                "checkpoint": checkpoint,
+            }
+            arguments = {"pipeline": pipeline, **names, "refiners": refiners, "options": options, "cache": cache}
+            loaded._remote = engine, arguments | places
         return loaded
 
     def summarize(
-        self, papers: Paper | Iterable[Paper | Failure], *, views: Sequence[str] | None = None, perspectives: int = 0
+        self,
+        papers: Paper | Iterable[Paper | Failure],
+        *,
+        views: Sequence[str] | None = None,
+        perspectives: int = 0,
+        varied: str | None = None,
     ) -> Iterator[Summary | Failure]:
         """One result for each paper, in order, as they are finished. A `Failure` in the input is passed on.
 
-        `perspectives` adds that many versions of the view `summary`, or else of the first view, which stress different
-        things. Models are loaded for the first paper that needs them, and then kept. Threads may share a pipeline.
+        `perspectives` adds that many versions of one view, which stress different things: of `varied`, else of
+        `summary`, else of the first. Models are loaded for the first paper that needs them, and then kept. Threads may
+        share a pipeline.
         """
         if isinstance(papers, str | bytes | os.PathLike):
             raise TypeError("summarize takes papers: use read(path) or Paper.from_text(text)")
@@ -133,10 +150,11 @@ class Pipeline:
         batches = batched([papers] if isinstance(papers, Paper) else papers, self.generator.papers_at_once)
         if self._remote:
             engine, arguments = self._remote
-            start = partial(_start_worker, arguments, chosen, perspectives)
-            device = self.generator.runtime.device
+            start = partial(_start_worker, arguments, chosen, perspectives, varied)
+            needs_device = any(each.uses_device for each in (self.extractor, *self._generators(chosen)))
+            device = self.generator.runtime.device if needs_device else "cpu"
             return chain.from_iterable(map_on_ray(engine, start, batches, give_up=_all_failed, device=device))
-        return (result for batch in batches for result in self._summarize_batch(batch, chosen, perspectives))
+        return (result for batch in batches for result in self._summarize_batch(batch, chosen, perspectives, varied))
 
     def signature(self) -> str:
         """The plugins with their settings, for a reader who wants to repeat a run."""
@@ -145,6 +163,9 @@ class Pipeline:
     @property
     def _offered(self) -> Sequence[str] | None:
         return None if self.generator.views is None else [*self.generator.views, *self.generators]
+
+    def _generators(self, views: Sequence[str]) -> list[Generator]:
+        return [self.generators.get(view, self.generator) for view in views]
 
     def _plugins(self, views: Sequence[str]) -> list[Plugin]:
         """Those that the pipeline names, and the generators that these views have of their own."""
@@ -157,11 +178,11 @@ class Pipeline:
         return registry.create("refiner", registry.used_for("perspectives")[0], runtime=self.generator.runtime)
 
     def _summarize_batch(
-        self, batch: list[Paper | Failure], views: tuple[str, ...], perspectives: int
+        self, batch: list[Paper | Failure], views: tuple[str, ...], perspectives: int, varied: str | None
     ) -> list[Summary | Failure]:
         own = [self.generators[view].fingerprint() for view in views if view in self.generators]
         keys = {
-            index: cache_key(self._fingerprint, own, views, perspectives, replace(item, source=None).to_dict())
+            index: cache_key(self._fingerprint, own, views, perspectives, varied, replace(item, source=None).to_dict())
             for index, item in enumerate(batch)
             if isinstance(item, Paper)
         }
@@ -175,22 +196,25 @@ class Pipeline:
                 results[index] = failure(item, "no prose was found in it.")
             elif keys[index] in stored:
                 row = json.loads(stored[keys[index]])
-                results[index] = replace(Summary.from_dict(row), source=item.source, **row["unprinted"])
+                styles = {view: View(**style) for view, style in row["styles"].items()}
+                results[index] = replace(
+                    Summary.from_dict(row), source=item.source, seconds=row["seconds"], styles=styles
+                )
             else:
                 pending[index] = item
         if pending:
             with self._lock:
-                run = partial(self._stages(views, perspectives).run, views=views, perspectives=perspectives)
+                run = partial(
+                    self._stages(views, perspectives).run, views=views, perspectives=perspectives, varied=varied
+                )
                 results.update(zip(pending, _run_or_split(run, list(pending.values())), strict=True))
         if self._cache:
             done = {keys[index]: each for index in pending if isinstance(each := results[index], Summary)}
             self._cache.put({key: _stored(summary) for key, summary in done.items()})
-        return [self._headed(results[index]) for index in range(len(batch))]
+        return [self._styled(results[index]) for index in range(len(batch))]
 
-    def _headed(self, result: Summary | Failure) -> Summary | Failure:
-        return (
-            result if isinstance(result, Failure) else replace(result, headings={**self._headings, **result.headings})
-        )
+    def _styled(self, result: Summary | Failure) -> Summary | Failure:
+        return result if isinstance(result, Failure) else replace(result, styles={**self._styles, **result.styles})
 
     def _stages(self, views: Sequence[str], perspectives: int = 0) -> Stages:
         """With the plugins loaded that are needed for these views."""
@@ -206,13 +230,15 @@ class Pipeline:
 
 
 def _stored(summary: Summary) -> bytes:
-    unprinted = {"seconds": summary.seconds, "headings": summary.headings}
-    return json.dumps({**summary.to_dict(), "unprinted": unprinted}).encode()
+    styles = {view: style.model_dump() for view, style in summary.styles.items()}
+    return json.dumps({**summary.to_dict(), "seconds": summary.seconds, "styles": styles}).encode()
 
 
-def _start_worker(arguments: Mapping[str, Any], views: Sequence[str], perspectives: int) -> Callable[[Any], Any]:
-    pipeline = Pipeline.load(**arguments)
-    return lambda batch: list(pipeline.summarize(batch, views=views, perspectives=perspectives))
+def _start_worker(
+    arguments: Mapping[str, Any], views: Sequence[str], perspectives: int, varied: str | None
+) -> Callable[[Any], Any]:
+    pipeline = Pipeline.load(**{**arguments, "runtime": Runtime(**arguments["runtime"])})
+    return lambda batch: list(pipeline.summarize(batch, views=views, perspectives=perspectives, varied=varied))
 
 
 def _all_failed(batch: list[Paper | Failure]) -> list[Failure]:

@@ -5,6 +5,7 @@ import functools
 import logging
 import os
 import pickle
+import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ log = logging.getLogger("toolkit")
 Function = Callable[[Any], Any]
 
 _WORKER_MEMORY = 2 * 2**30
+_MOST_THREADS = 4
 _ATTEMPTS = 3  # at a batch whose worker dies, in case the batch is the cause
 
 
@@ -24,7 +26,7 @@ _ATTEMPTS = 3  # at a batch whose worker dies, in case the batch is the cause
 class Ray:
     """An engine for `Pipeline.load`. Without `address` it uses the Ray that is running in this process, or starts one.
 
-    By default there is a worker for each GPU or, without GPUs, for each core that has 2 GB of memory.
+    By default there is a worker for each GPU or, if the pipeline uses none, for each core that has 2 GB of memory.
     """
 
     address: str | None = None
@@ -84,7 +86,7 @@ def map_on_ray(
         if not blocks:
             return
         workers, resources = _placement(ray.cluster_resources(), engine.workers, device, len(blocks))
-        log.info("Running on %d Ray worker%s.", workers, "s" * (workers > 1))
+        log.info("Running on %d Ray worker%s.", workers, "s" if workers > 1 else "")
         attempts = ray.remote(num_cpus=0, max_restarts=-1, max_task_retries=-1)(_Attempts).remote()
         data = ray.data.from_arrow_refs(blocks)
         data.context.execution_options.preserve_order = True
@@ -109,7 +111,11 @@ def map_on_ray(
 
 def _placement(cluster: dict[str, float], asked: int | None, device: str, batches: int) -> tuple[int, dict[str, int]]:
     """The number of workers, and what each takes. Ray limits a worker's threads to its cores."""
-    cores, gpus = int(cluster.get("CPU", 0)), int(cluster.get("GPU", 0)) * (device in ("auto", "cuda"))
+    cores, gpus = int(cluster.get("CPU", 0)), int(cluster.get("GPU", 0))
+    if device not in ("auto", "cuda") or (
+        sys.platform == "darwin" and sum(each.startswith("node:") for each in cluster) < 3
+    ):
+        gpus = 0  # Ray counts a Mac's own as one, and the decoder cannot use it
     if device.startswith("cuda") and not gpus:
         raise ConfigError("Ray gives each worker a GPU, and has none for this. Use --device auto, cuda or cpu.")
     room = min(gpus or cores, cores)
@@ -117,7 +123,7 @@ def _placement(cluster: dict[str, float], asked: int | None, device: str, batche
         raise ConfigError(f"Ray has room for {room} workers, one to a {'GPU' if gpus else 'core'}. Check --workers.")
     fitting = room if gpus else max(min(room, int(cluster.get("memory", 0) // _WORKER_MEMORY)), 1)
     workers = min(asked or fitting, batches)
-    return workers, {"num_gpus": int(bool(gpus)), "num_cpus": 1}
+    return workers, {"num_gpus": int(bool(gpus)), "num_cpus": max(min(cores // workers, _MOST_THREADS), 1)}
 
 
 @contextlib.contextmanager
@@ -132,7 +138,9 @@ def _connected(address: str | None) -> Iterator[Any]:
     try:
         import ray.data
     except ImportError as error:
-        raise ConfigError("the engine 'ray' needs an extra. Install toolkit[ray].") from error
+        raise ConfigError(
+            "the engine 'ray' needs this package's extra: in its folder, pip install '.[ray]'."
+        ) from error
     if ray.is_initialized():
         yield ray
         return

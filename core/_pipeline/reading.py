@@ -3,18 +3,22 @@
 import logging
 import os
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
+from .._base.batching import batched
 from .._base.errors import Failure, InputError, ToolkitError, describe
+from .._data.own_output import is_own_output
 from .._data.paper import Paper, text_readers
 from .._data.quality import reading_warnings
 from .._data.source import MAX_BYTES, Source
 from .._plugin.interfaces import Reader
 from .._plugin.registry import Registry
 from .._text.cleaning import normalize
+from .ray import Ray, map_on_ray
 
 log = logging.getLogger("toolkit")
 
@@ -22,17 +26,20 @@ Input = str | os.PathLike[str] | bytes | IO[bytes] | IO[str]
 
 EXAMPLE_PAPER = Path(__file__).with_name("example.md")
 MAX_SENTENCES = 100_000
+_RECORDS = 16  # in a part of a corpus
 
 
-def read(*inputs: Input, registry: Registry | None = None) -> Iterator[Paper | Failure]:
+def read(
+    *inputs: Input, registry: Registry | str | os.PathLike[str] | None = None, engine: Ray | None = None
+) -> Iterator[Paper | Failure]:
     """The papers in files, folders (with their subfolders), bytes or streams, read as they are needed.
 
     A string is a path; for text, use `Paper.from_text`. What cannot be read comes as a `Failure` in its place, and
-    the rest goes on. Only a single path that does not exist raises `InputError`.
+    the rest goes on. Only a single path that does not exist raises `InputError`. With an `engine`, its workers read.
     """
     if len(inputs) == 1 and isinstance(inputs[0], str | os.PathLike) and (problem := _missing(inputs[0])):
         raise InputError(str(problem))
-    return _read_all(inputs, _readers(registry or Registry()))
+    return _read_on(engine, inputs, Registry.of(registry)) if engine else _read_all(inputs, Registry.of(registry))
 
 
 def paper_from_text(text: str) -> Paper:
@@ -66,20 +73,56 @@ def _readers(registry: Registry) -> list[Reader]:
     return readers
 
 
-def _read_all(inputs: Sequence[Input], readers: list[Reader]) -> Iterator[Paper | Failure]:
+def _read_all(inputs: Sequence[Input], registry: Registry) -> Iterator[Paper | Failure]:
     given: Counter[str] = Counter()
+    readers = _readers(registry)
+    for source in _sources(inputs, readers, registry):
+        yield from [source] if isinstance(source, Failure) else _read_source(source, readers, given)
+
+
+def _read_on(engine: Ray, inputs: Sequence[Input], registry: Registry) -> Iterator[Paper | Failure]:
+    """The workers read files, and parts of corpora. What they cannot reach is read here."""
+    readers, given = _readers(registry), Counter[str]()
+
+    def parts() -> Iterator[Source | Failure]:
+        for source in _sources(inputs, readers, registry):
+            reader = None if isinstance(source, Failure) else _best_reader(source, readers)[1]
+            yield from (
+                source.parts(_RECORDS) if reader and isinstance(source, Source) and reader.splits(source) else [source]
+            )
+
+    start = partial(_start_reading, registry.path)
+    for results in map_on_ray(engine, start, batched(parts(), 4), give_up=list, device="cpu"):
+        for each in results:
+            for item in _read_source(each, readers, Counter()) if isinstance(each, Source) else [each]:
+                derived = isinstance(item, Paper) and item.paper_id.endswith(f"-{item.digest()[:8]}")
+                yield replace(item, paper_id=_numbered(str(item.paper_id), given)) if derived else item
+
+
+def _start_reading(registry: Path | None) -> Callable[[list[Any]], list[Any]]:
+    readers = _readers(Registry(registry))
+
+    def papers(source: Source | Failure) -> Iterable[Paper | Failure | Source]:
+        if isinstance(source, Failure) or (source.path and not source.path.is_file()):
+            return [source]
+        return _read_source(source, readers, Counter())
+
+    return lambda sources: [each for source in sources for each in papers(source)]
+
+
+def _sources(inputs: Sequence[Input], readers: list[Reader], registry: Registry) -> Iterator[Source | Failure]:
     for item in inputs:
         if not isinstance(item, str | os.PathLike):
-            yield from _read_source(_from_memory(item), readers, given)
+            yield _from_memory(item)
         elif problem := _missing(item):
             yield problem
         elif (path := Path(item).expanduser()).is_dir():
-            yield from _read_folder(path, readers, given)
+            yield from _in_folder(path, readers, [view.heading for view in registry.views.values()])
         elif path.is_file():
-            yield from _read_source(Source(path), readers, given)
+            yield Source(path)
         else:  # a pipe, which can be read only once
             with path.open("rb") as stream:
-                yield from _read_source(_from_memory(stream), readers, given)
+                yield _from_memory(stream)
 
 
 def _from_memory(item: bytes | IO[bytes] | IO[str]) -> Source:
@@ -92,7 +135,7 @@ def _from_memory(item: bytes | IO[bytes] | IO[str]) -> Source:
     return Source(data, name.strip("<>") if isinstance(name, str) else None)
 
 
-def _read_folder(folder: Path, readers: list[Reader], given: Counter[str]) -> Iterator[Paper | Failure]:
+def _in_folder(folder: Path, readers: list[Reader], headings: Sequence[str]) -> Iterator[Source | Failure]:
     files: list[Path] = []
     errors: list[OSError] = []
     visited = set()
@@ -113,11 +156,11 @@ def _read_folder(folder: Path, readers: list[Reader], given: Counter[str]) -> It
         source = Source(file)
         if problem := _missing(file):
             yield problem
-        elif not file.is_file() or file.resolve() in companions:
+        elif not file.is_file() or file.resolve() in companions or is_own_output(file, headings):
             continue
         elif source.suffix in expected or _best_reader(source, readers)[0] >= 0.5:
             tried = True
-            yield from _read_source(source, readers, given)
+            yield source
         else:
             skipped.append(str(file.relative_to(folder)))
     if skipped:
@@ -176,8 +219,11 @@ def _finish(paper: Paper, source: Source, given: Counter[str]) -> Paper | Failur
         cause = f"over the limit of {MAX_SENTENCES:,} sentences." if paper.sentences else "no prose was found in it."
         return Failure(source=source.name, paper_id=None if nameless else paper_id, message=cause)
     if nameless:
-        paper_id = f"{normalize(Path(source.name.removesuffix('.gz')).stem)}-{paper_id}"
-        given[paper_id] += 1
-        paper_id += f"-{given[paper_id]}" if given[paper_id] > 1 else ""
+        paper_id = _numbered(f"{normalize(Path(source.name.removesuffix('.gz')).stem)}-{paper_id}", given)
     warnings = tuple(dict.fromkeys(paper.warnings + reading_warnings(paper)))
     return replace(paper, paper_id=paper_id, source=source.name, warnings=warnings)
+
+
+def _numbered(paper_id: str, given: Counter[str]) -> str:
+    given[paper_id] += 1
+    return f"{paper_id}-{given[paper_id]}" if given[paper_id] > 1 else paper_id

@@ -1,36 +1,67 @@
-"""Rank papers by their relevance to a query: BM25 over words and word pairs, with the title and abstract ahead."""
+"""Rank papers by their relevance to a query: BM25 over words and word pairs, and closeness in meaning."""
 
+import functools
 import math
+import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
 from .._base.errors import ConfigError
+from .._data.extract import Extract
 from .._data.paper import Paper
 from .._data.summary import Passage
+from .._plugin.interfaces import Extractor, Request
 from .._text.terms import content_terms
 
 _SATURATION = 4.0
 _PAIR_WEIGHT = 0.4
+_MEANING_WEIGHT = 0.4
+_UNRELATED, _SAME = 0.3, 0.8  # cosines
+_BRITISH = [
+    (r"(?<=\w{3}[iy])s(?=e[sdr]?\b|ing\b|ation)", "z"),
+    (r"(?<=\w{3}o)u(?=r)|(?<=\w)[ao](?=e\w{2})|\bo(?=e[sd])", ""),
+    (r"(?<=\w{2}[tb])re\b", "er"),
+]
 
 
 @dataclass(frozen=True, kw_only=True)
 class Match:
-    """`relevance` runs from 0 to 1, within one ranking. `passage` is the sentence that fits the query best."""
+    """`relevance` runs from 0 to 1, within one ranking. `passage` is the sentence that fits the query best.
+
+    A paper that does not match at all has neither.
+    """
 
     paper: Paper
     relevance: float
     passage: Passage | None
 
 
+@functools.lru_cache(maxsize=2**16)
+def _terms(word: str) -> list[str]:
+    for pattern, american in _BRITISH:
+        word = re.sub(pattern, american, word)
+    return content_terms(word)
+
+
 def _features(text: str) -> list[str]:
-    terms = content_terms(text)
+    """Alike for British and American spelling, and with or without accents."""
+    text = (
+        text.lower()
+        if text.isascii()
+        else "".join(c for c in unicodedata.normalize("NFKD", text.lower()) if not unicodedata.combining(c))
+    )
+    terms = [term for word in re.findall(r"[\w.,]+", text) for term in _terms(word)]
     return [*terms, *map(" ".join, pairwise(terms))]
 
 
-def rank(papers: Iterable[Paper], query: str) -> list[Match]:
-    """Every paper, the most relevant first."""
+def rank(papers: Iterable[Paper], query: str, *, meaning: Extractor | None = None) -> list[Match]:
+    """Every paper, the most relevant first.
+
+    `meaning` is a loaded extractor that gives cosines, with a query as view.
+    """
     wanted = set(_features(query))
     if not wanted:
         raise ConfigError(f"the query '{query}' has no word to search for.")
@@ -54,7 +85,18 @@ def rank(papers: Iterable[Paper], query: str) -> list[Match]:
         score = math.fsum(weights[feature] * count / (count + _SATURATION) for feature, count in counts.items())
         fits = [math.fsum(map(weights.__getitem__, found)) for found in hits]
         passage = Passage.of(paper.sentences[fits.index(max(fits))]) if any(fits) else None
-        matches.append(
-            Match(paper=paper, relevance=round(score / (math.fsum(weights.values()) or 1), 4), passage=passage)
-        )
+        relevance = score / (math.fsum(weights.values()) or 1)
+        if meaning and paper.sentences:
+            closeness, closest = _closeness(meaning, paper, query)
+            relevance = (1 - _MEANING_WEIGHT) * relevance + _MEANING_WEIGHT * closeness
+            passage = passage or (closest if closeness else None)
+        matches.append(Match(paper=paper, relevance=round(relevance, 4), passage=passage))
     return sorted(matches, key=lambda match: -match.relevance)
+
+
+def _closeness(meaning: Extractor, paper: Paper, query: str) -> tuple[float, Passage | None]:
+    (extract,) = meaning.extract([paper], Request(views=(query,)))
+    if not isinstance(extract, Extract):
+        return 0, None
+    cosine = max(extract.scores[query])
+    return min(max((cosine - _UNRELATED) / (_SAME - _UNRELATED), 0), 1), Passage.of(extract.ranked(query)[0])

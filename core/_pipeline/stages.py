@@ -11,7 +11,9 @@ from .._data.extract import Extract
 from .._data.paper import Paper
 from .._data.quality import SHORT_PAPER
 from .._data.summary import Draft, Summary
+from .._data.view import View
 from .._plugin.interfaces import Extractor, Generator, Refiner, Request
+from .._text.sentences import split_sentences
 from .calling import call, failure
 
 MOST_PERSPECTIVES = 10
@@ -72,16 +74,21 @@ class Stages:
     writers: Mapping[str, Writer] = field(default_factory=dict)
     steering: Refiner | None = None
 
-    def run(self, papers: Sequence[Paper], views: tuple[str, ...], perspectives: int = 0) -> list[Summary | Failure]:
+    def run(
+        self, papers: Sequence[Paper], views: tuple[str, ...], perspectives: int = 0, varied: str | None = None
+    ) -> list[Summary | Failure]:
         start = time.perf_counter()
         offered = self.writer.generator.views
-        varied = "summary" if offered is None or "summary" in offered else views[0]  # the view of the perspectives
+        varied = varied or ("summary" if offered is None or "summary" in offered else views[0])
         tasks: dict[Writer, list[str]] = {}
         for view in dict.fromkeys([*views, varied] if perspectives else views):
             tasks.setdefault(self.writers.get(view, self.writer), []).append(view)
         scored = [view for writer, own in tasks.items() for view in (*own, *writer.generator.needs_scores)]
         extracts = call(self.extractor, "extract", papers, Request(views=tuple(dict.fromkeys(scored))), Extract)
-        written = [writer.write(extracts, Request(views=tuple(own))) for writer, own in tasks.items()]
+        written: list[list[Draft | Failure]] = []
+        for writer, own in tasks.items():
+            told = [_told(extract, drafts) for extract, *drafts in zip(extracts, *written, strict=True)]
+            written.append(writer.write(told, Request(views=tuple(own))))
         rounds = [list(map(_merged, zip(*written, strict=True)))]
         focuses = [self.steering.focus(number) if self.steering else None for number in range(1, perspectives)]
         for focus in focuses:
@@ -91,7 +98,9 @@ class Stages:
                 steered = call(self.steering, "prepare", steered, request, Extract)
             rounds.append(self.writers.get(varied, self.writer).write(steered, request))
         seconds = (time.perf_counter() - start) / len(papers)
-        headings = {f"perspective {n}": f"Perspective {n}: {focus}" for n, focus in enumerate(focuses, 2) if focus}
+        styles = {
+            f"perspective {n}": View(heading=f"Perspective {n}: {focus}") for n, focus in enumerate(focuses, 2) if focus
+        }
 
         results: list[Summary | Failure] = []
         for paper, *outcomes in zip(papers, *rounds, strict=True):
@@ -99,8 +108,14 @@ class Stages:
                 results.append(failure(paper, failed[0].message))
             else:
                 summary = _summary(paper, outcomes, views, varied if perspectives else None)
-                results.append(replace(summary, seconds=seconds, headings=headings))
+                results.append(replace(summary, seconds=seconds, styles=styles))
         return results
+
+
+def _told(extract: Extract | Failure, drafts: Sequence[Draft | Failure]) -> Extract | Failure:
+    texts = [each[0].text for draft in drafts if isinstance(draft, Draft) for each in draft.candidates.values()]
+    said = tuple(sentence for text in texts for line in text.splitlines() for sentence in split_sentences(line))
+    return replace(extract, said=said) if said and isinstance(extract, Extract) else extract
 
 
 def _merged(drafts: Sequence[Any]) -> Draft | Failure:

@@ -14,7 +14,8 @@ import pluggy
 from .._base.cache import cache_key
 from .._base.errors import ConfigError, PluginError, describe, unknown
 from .interfaces import KINDS
-from .plugin import LOCAL_MODULE, Plugin
+from .plugin import Plugin
+from .stamps import LOCAL_MODULE
 
 hookimpl = pluggy.HookimplMarker("toolkit")
 

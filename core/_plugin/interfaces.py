@@ -14,7 +14,7 @@ from .._data.example import Example
 from .._data.extract import Extract
 from .._data.paper import Paper
 from .._data.source import Source
-from .._data.summary import Draft
+from .._data.summary import CitedWork, Draft
 from .plugin import Options, Plugin
 
 if TYPE_CHECKING:
@@ -160,6 +160,7 @@ class Prediction:
     example: Example
     summaries: Mapping[str, str]
     perspectives: tuple[str, ...] = ()
+    prior_work: tuple[CitedWork, ...] | None = None
 
 
 @dataclass(frozen=True)
@@ -175,11 +176,18 @@ class Measures:
 
 
 class Metric(Plugin, ABC):
-    """Measures summaries. `headline` names the values that tables show; by default they show all."""
+    """Measures summaries. `headline` names the values that tables show; by default they show all.
+
+    `reversed` names those of its values for which `higher_is_better` is the other way round.
+    """
 
     higher_is_better: ClassVar[bool] = True
     needs_references: ClassVar[bool] = True
     headline: ClassVar[tuple[str, ...]] = ()
+    reversed: ClassVar[tuple[str, ...]] = ()
+
+    def rises_with_quality(self, name: str) -> bool:
+        return self.higher_is_better != (name in self.reversed)
 
     @abstractmethod
     def score(self, predictions: Sequence[Prediction], request: Request) -> Sequence[Measures]:
@@ -201,6 +209,10 @@ class Reader(Plugin, ABC):
 
         Leave `paper_id` to `Paper.build` if the format has none: the paper is then named after its file.
         """
+
+    def splits(self, source: Source) -> bool:
+        """Whether it reads each of `source.records()` by itself, so that an engine's workers may share them out."""
+        return False
 
     def companions(self, files: Sequence[Path]) -> Iterable[Path]:
         """Which of a folder's files are parts of another file's paper, and not to be read by themselves."""

@@ -1,7 +1,5 @@
 """What every plugin has: typed options, a runtime, and a fingerprint."""
 
-import hashlib
-import inspect
 import os
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -14,11 +12,10 @@ import pydantic
 from .._base.cache import cache_key
 from .._base.errors import ConfigError, unknown
 from .._models.runtime import Runtime
+from .stamps import class_stamp, package_stamp
 
 if TYPE_CHECKING:
     from .registry import Registry
-
-LOCAL_MODULE = "toolkit_local_"  # starts the module name of a one-file plugin, which may import the files beside it
 
 
 class Options(pydantic.BaseModel):
@@ -64,10 +61,14 @@ def parse_options(schema: type[Options], values: Mapping[str, Any], owner: str) 
 
 
 class Plugin:
-    """The base of every plugin. Declare options in a nested class `Options`, and load models in `load`."""
+    """The base of every plugin. Declare options in a nested class `Options`, and load models in `load`.
+
+    `uses_device` is false if it computes on the CPU in any case. An engine then gives its workers no GPU.
+    """
 
     Options: ClassVar[type[Options]] = Options
     version: ClassVar[str] = "1"
+    uses_device: bool = True
     options: Any
 
     def __init__(
@@ -97,15 +98,10 @@ class Plugin:
     def fingerprint(self) -> str:
         """A value that changes whenever the results could, for the cache.
 
-        It covers the version, the options, the plugin's source file and any file or folder that an option names.
-        An option declared with `Field(exclude=True)` is left out, here and in the signature.
+        It covers the version, the options, the code of the class, of its bases and of the toolkit, and any file or
+        folder that an option names. An option declared with `Field(exclude=True)` is left out, here and in the signature.
         """
-        try:
-            file = Path(inspect.getfile(type(self)))
-            sources = sorted(file.parent.glob("*.py")) if type(self).__module__.startswith(LOCAL_MODULE) else [file]
-            code = hashlib.sha256(b"".join(each.read_bytes() for each in sources)).hexdigest()
-        except (OSError, TypeError):
-            code = type(self).__qualname__
+        code = [package_stamp(), *map(class_stamp, type(self).__mro__[:-1])]
         options = self.options.model_dump(mode="json")
         files = [_file_stamps(value) for value in options.values() if isinstance(value, str) and value]
         return cache_key(self.name, self.version, code, options, files)

@@ -1,5 +1,6 @@
 """`registry.toml` with a user's file laid over it: plugin defaults and named pipelines."""
 
+import copy
 import os
 import tomllib
 from collections.abc import Mapping, Sequence
@@ -10,12 +11,12 @@ import pydantic
 
 from .._base.errors import ConfigError, InputError, PluginError, ToolkitError, describe, unknown
 from .._data.source import Source
+from .._data.view import View
 from .._models.runtime import Runtime
 from .catalog import Catalog, PluginSpec
 from .interfaces import KINDS
-from .plugin import Options
-
-PACKAGE = Path(__file__).resolve().parents[2]
+from .plugin import Options, Plugin
+from .stamps import PACKAGE
 
 Settings = dict[str, dict[str, Any]]  # stage -> option -> value
 
@@ -47,17 +48,11 @@ class _LocalPlugin(Options):
     description: str = ""
 
 
-class View(Options):
-    """What a registry says of a view. Its `generator` writes it in every pipeline whose own generator cannot."""
-
-    heading: str = ""
-    generator: str | None = None
-
-
 class _File(Options):
     version: int = 1
     defaults: dict[str, Settings] = pydantic.Field(default_factory=dict)
     uses: dict[str, tuple[str, ...]] = pydantic.Field(default_factory=dict)
+    services: dict[str, str] = pydantic.Field(default_factory=dict)
     views: dict[str, View] = pydantic.Field(default_factory=dict)
     plugins: dict[str, dict[str, _LocalPlugin]] = pydantic.Field(default_factory=dict)
     pipelines: dict[str, Recipe] = pydantic.Field(default_factory=dict)
@@ -72,15 +67,18 @@ class Registry:
         self._pipelines: dict[str, Any] = {}
         self._views: dict[str, Any] = {}
         self._uses: dict[str, tuple[str, ...]] = {}
+        self.services: dict[str, str] = {}
+        self._held: dict[tuple[str, str], Plugin] = {}
         local: list[PluginSpec] = []
         for file in filter(None, (PACKAGE / "registry.toml", self.path)):
             content = _load(file)
             self._defaults = merge(self._defaults, content.defaults)
             self._views = merge(self._views, content.model_dump(exclude_unset=True).get("views", {}))
             self._uses |= content.uses
+            self.services |= content.services
             recipes = {name: recipe.model_dump(exclude_unset=True) for name, recipe in content.pipelines.items()}
             for name, recipe in recipes.items():
-                self._pipelines[name] = _overlay(self._pipelines.get(name, {}), recipe)
+                self._pipelines[name] = overlay(self._pipelines.get(name, {}), recipe)
             for kind, entries in content.plugins.items():
                 for name, entry in entries.items():
                     target = str(file.parent / entry.target) if ".py:" in entry.target else entry.target
@@ -111,7 +109,19 @@ class Registry:
         """One message for each installed package whose plugins could not be registered."""
         return self._catalog.problems
 
+    @classmethod
+    def of(cls, given: "Registry | str | os.PathLike[str] | None", *plugins: object) -> "Registry":
+        """From a registry, its file or nothing. It also knows the objects among `plugins`, by their names."""
+        registry = given if isinstance(given, Registry) else cls(given)
+        held = {(kind, p.name): p for p in plugins for kind, base in KINDS.items() if isinstance(p, base)}
+        if held:
+            registry = copy.copy(registry)
+            registry._held = {**registry._held, **held}
+        return registry
+
     def plugin_class(self, kind: str, name: str) -> Any:
+        if held := self._held.get((kind, name)):
+            return type(held)
         return self._catalog.plugin_class(kind, name)
 
     def defaults(self, kind: str, name: str) -> Mapping[str, Any]:
@@ -122,8 +132,12 @@ class Registry:
         self, kind: str, name: str, options: Mapping[str, Any] | None = None, *, runtime: Runtime | None = None
     ) -> Any:
         """A plugin with these options laid over the registry's defaults. Call its `load` before you use it."""
-        plugin_class = self.plugin_class(kind, name)
-        values = merge(self.defaults(kind, name), options or {})
+        plugin_class, held = self.plugin_class(kind, name), self._held.get((kind, name))
+        if held and all(getattr(held.options, key, ...) == value for key, value in (options or {}).items()):
+            return held
+        values = merge(
+            held.options.model_dump(exclude_unset=True) if held else self.defaults(kind, name), options or {}
+        )
         try:
             plugin = plugin_class(values, runtime=runtime, name=name)
             plugin.registry = self
@@ -147,7 +161,7 @@ def resolve_recipe(registry: Registry, name: str, **overrides: Any) -> Recipe:
         step = chain[step].get("extends")
     fields: dict[str, Any] = {}
     for layer in [*reversed(chain.values()), {key: value for key, value in overrides.items() if value is not None}]:
-        fields = _overlay(fields, layer)
+        fields = overlay(fields, layer)
     if first := fields.get("extractor_from"):
         if first in chain or registry._pipelines.get(first, {}).get("extractor_from"):
             raise ConfigError(f"the pipeline '{name}': extractor_from must name one that trains its own extractor.")
@@ -170,7 +184,12 @@ def resolve_recipe(registry: Registry, name: str, **overrides: Any) -> Recipe:
     return recipe
 
 
-def _overlay(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
+def name_of(plugin: Any) -> Any:
+    """For a plugin that may be given as an object, by its name, or not at all."""
+    return plugin.name if isinstance(plugin, Plugin) else plugin
+
+
+def overlay(base: dict[str, Any], layer: dict[str, Any]) -> dict[str, Any]:
     swapped = [stage for stage in ("extractor", "generator") if layer.get(stage, base.get(stage)) != base.get(stage)]
     lost = () if layer.get("keep_options") else swapped
     kept = {stage: values for stage, values in base.get("options", {}).items() if stage not in lost}
@@ -213,7 +232,7 @@ def _load(path: Path) -> _File:
         raise ConfigError(f"{path}: {error}") from error
     except pydantic.ValidationError as error:
         first = error.errors()[0]
-        tables: dict[object, type[Options]] = {"pipelines": Recipe, "views": View, "plugins": _LocalPlugin}
+        tables: dict[object, type[pydantic.BaseModel]] = {"pipelines": Recipe, "views": View, "plugins": _LocalPlugin}
         known = tables.get(first["loc"][0], _File).model_fields
         cause = f"unknown key. Choose from: {', '.join(known)}" if first["type"] == "extra_forbidden" else first["msg"]
         raise ConfigError(f"{path}: {'.'.join(map(str, first['loc']))}: {cause}.") from None

@@ -1,8 +1,10 @@
 """What an extractor or generator adds to be trained by `train`."""
 
+import contextlib
+import functools
 import logging
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -46,13 +48,31 @@ class _SharedScores:
         self._scores: dict[object, TokenScores] = {}
 
     def score(self, pairs: Sequence[TrainingPair], *, logits: bool = False, hidden: bool = False) -> TokenScores:
-        key = (logits, hidden, *((pair.view, pair.source, pair.target) for pair in pairs))
+        key = (logits, hidden, *((pair.view, pair.source, pair.source_tokens, pair.target) for pair in pairs))
         if key not in self._scores:
             self._scores[key] = self._model.score(pairs, logits=logits, hidden=hidden)
         return self._scores[key]
 
     def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
         return self._model.sample(pairs, count)
+
+
+@contextlib.contextmanager
+def applied_objectives(objectives: Sequence[Objective]) -> Iterator[set[str]]:
+    """The names of those whose loss is computed within the block, whoever calls it."""
+    names: set[str] = set()
+
+    def noting(objective: Objective, loss: Callable[..., Any], *arguments: Any, **keywords: Any) -> Any:
+        names.add(objective.name)
+        return loss(*arguments, **keywords)
+
+    for each in objectives:
+        vars(each)["loss"] = functools.partial(noting, each, each.loss)
+    try:
+        yield names
+    finally:
+        for each in objectives:
+            del vars(each)["loss"]
 
 
 class TrainableOptions(Options):
@@ -65,13 +85,15 @@ class Trainable(Plugin, ABC):
     `learned` names the options that a checkpoint brings along. A value that the user sets still wins, except that
     `model` may only be swapped for a folder, since weights trained on one backbone are noise on another.
     `formerly` has the value that an option had in effect before it existed, for checkpoints from that time.
-    `needs_checkpoint` is false if the backbone is of use without training.
+    `needs_checkpoint` is false if the backbone is of use without training, and `takes_objectives` if a generator has
+    a loss of its own.
     """
 
     Options: ClassVar[type[Options]] = TrainableOptions
     learned: ClassVar[tuple[str, ...]] = ()
     formerly: ClassVar[Mapping[str, Any]] = {}
     needs_checkpoint: ClassVar[bool] = True
+    takes_objectives: ClassVar[bool] = True
 
     def __init__(
         self, options: Mapping[str, Any] | None = None, *, runtime: Runtime | None = None, name: str | None = None
@@ -128,6 +150,10 @@ class Trainable(Plugin, ABC):
     @abstractmethod
     def losses(self, items: Sequence[Any], request: TrainingRequest) -> "Mapping[str, torch.Tensor]":
         """Named terms, each a mean over the items. Their sum is minimized."""
+
+    def export(self, folder: Path, *, adapter: bool = False) -> None:
+        """Write the trained model into an empty folder, as transformers loads it, or with `adapter` as PEFT does."""
+        raise ConfigError(f"'{self.name}' is no model of transformers, and has no form to be exported in.")
 
     def item_length(self, item: Any) -> int:
         """Items of similar length share a forward pass, which saves padding."""

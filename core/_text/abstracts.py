@@ -3,7 +3,10 @@
 import re
 
 _PARTS = {
-    "other": r"(?:clinical |systematic review )?(?:tr[ia]{2}ls? )?regist(?:ration|ry|er)s?(?: numbers?| details)?|funding"
+    "other": (
+        r"(?:clinical |systematic review )?(?:tr[ia]{2}ls? )?regist(?:ration|ry|er)s?(?: numbers?| details)?"
+        r"|funding"
+    )
     r"|ethics(?: and dissemination)?|level of evidence|availability(?: and implementation)?|contact|other",
     "background": r"background|introduction|context|importance|rationale|motivation|premise(?: of the study)?",
     "aim": r"(?:study |research )?(?:objectives?|aims?|purposes?|goals?|questions?|hypothes[ie]s)(?: of (?:the )?\w+)?",
@@ -17,7 +20,8 @@ _PARTS = {
 _ANY = "|".join(_PARTS.values())
 _LABEL = re.compile(rf"(?:{_ANY})(?:(?:,? and |, | & | ?[/\\] ?)(?:{_ANY})){{0,3}}", re.I)
 _INLINE = re.compile(
-    rf"(?:^|(?<=[.!?)] ))[*_]{{0,2}}(?=[A-Z])((?i:{_LABEL.pattern}))(?:[*_]{{0,2}}(?: ?:|\.(?=[*_ ]))[*_]{{0,2}} ?| ?[—–] ?|$)"
+    rf"(?:^|(?<=[.!?)] ))[*_]{{0,2}}(?=[A-Z])((?i:{_LABEL.pattern}))(?:[*_]{{0,2}}(?: ?:"
+    rf"|\.(?=[*_ ]))[*_]{{0,2}} ?| ?[—–] ?|$)"
 )
 
 

@@ -1,4 +1,7 @@
-"""How a reader says that a citation stands in its text. The marks are Unicode noncharacters, and cleaning drops them."""
+"""How a reader says that a citation stands in its text.
+
+The marks are Unicode noncharacters, and cleaning drops them.
+"""
 
 import re
 from collections.abc import Iterable

@@ -16,7 +16,8 @@ _PATTERNS = [
             r"^(?:(?:acknowledge?(ments?)?|funding( (information|statement|sources?))?|financial (support|disclosures?)"
             r"|(credit )?(authors?['’]?|author['’]s|authorship) (contributions?|information|details)|grant information"
             r"|(competing( financial)?|conflicts? of|declarations? of( competing| conflicting)?) interests?"
-            r"|disclosures?( of funding)?|declarations?|(data|code|software)( and \w+)? availability|consent|open access"
+            r"|disclosures?( of funding)?|declarations?|(data|code|software)( and \w+)? availability|consent"
+            r"|open access"
             r"|availability of (supporting )?data( and materials?)?|(\w+ )?paper checklist|(reproducibility )?checklist"
             r"|key ?words|(list of )?abbreviations|footnotes|(table of )?contents|list of (figures|tables)"
             r"|open peer review|publisher['’]s note)( statements?| disclosures?)?(?: (?:and|&) |, |$)){1,3}$",

@@ -33,8 +33,7 @@ def write_card(folder: Path, record: Mapping[str, Any], history: Sequence[Mappin
     }
     with atomic_text(folder / "README.md") as file:
         file.write(f"# Weights for the {stage} `{record['plugin']}`\n\n")
-        file.write(f"    toolkit run --pipeline {record['pipeline']} --{stage} {record['plugin']} ")
-        file.write(f"--set {stage}.checkpoint=THIS_FOLDER\n\n")
+        file.write("    toolkit run paper.pdf --checkpoint THIS_FOLDER\n\n")
         file.writelines(f"- **{name}:** {value}\n" for name, value in facts.items() if value)
         file.write("\n![The loss](loss.svg)\n")
         file.write("\n`checkpoint.json` holds every setting, and `history.csv` the loss at each step.\n")

@@ -20,7 +20,7 @@ class Judge:
     ) -> None:
         self._stages, self._metric, self._name, self._views = stages, metric, name, views
         self._examples = [example for example in examples if example.paper.sentences]
-        self.sign = 1 if metric.higher_is_better else -1
+        self.sign = 1 if metric.rises_with_quality(name) else -1
         # A trial finds a wrong name before the first step.
         trial = self._examples[:8]
         known = weighted_means(self._measure(trial, [dict.fromkeys(views, e.paper.sentences[0].text) for e in trial]))

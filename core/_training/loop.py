@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from pydantic import Field
 
-from .._base.batching import batched
+from .._base.batching import batched, is_out_of_memory
 from .._base.errors import ModelError
 from .._base.files import atomic_path
 from .._models.checkpoint import Checkpoint
@@ -52,6 +52,9 @@ class TrainOptions(Options):
     holdout: float = Field(0.1, gt=0, lt=0.5, description="share of the papers, when no validation data is given")
     limit: int | None = Field(None, gt=0, description="examples to take from each file")
     start_from: str | None = Field(None, description="a checkpoint to go on from, such as shipped:cc")
+    log_to: tuple[str, ...] = Field(
+        (), exclude=True, description="trackers of accelerate, such as tensorboard or wandb"
+    )
     half_weights: bool = Field(False, description="save the weights in float16")
 
 
@@ -72,8 +75,12 @@ def run_loop(
     state: dict[str, Any],
     processes: Processes,
     judge: Judge | None,
+    after_step: Callable[[Mapping[str, float]], None],
 ) -> Outcome:
-    """The `judge` picks the best weights, and without one the validation loss does."""
+    """The `judge` picks the best weights, and without one the validation loss does.
+
+    `after_step` gets each row of history.
+    """
     import torch
 
     device = plugin.runtime.torch_device()
@@ -94,18 +101,36 @@ def run_loop(
     steps = config.steps or math.ceil(config.epochs * len(items) / config.batch_size)
     validate_at = {math.ceil(steps * (part + 1) / config.validations) for part in range(config.validations)}
 
-    def measure(batch: Sequence[Any], seed: int) -> tuple[dict[str, float], dict[str, float]]:
-        """The mean losses and the objectives' statistics. Each part has a seed, whichever process takes it."""
-        parts = list(enumerate(batched(sorted(batch, key=plugin.item_length), config.micro_batch_size)))
-        rows = []
-        for number, part in processes.share(parts):
-            torch.manual_seed(seed + number * 2**40)
+    at_once = config.micro_batch_size
+
+    def passes(items: Sequence[Any], seed: int, total: int) -> Iterator[tuple[dict[str, float], dict[str, float]]]:
+        torch.manual_seed(seed)
+        for part in batched(items, at_once):
             with autocast():
-                losses = {name: loss * len(part) / len(batch) for name, loss in plugin.losses(part, request).items()}
+                losses = {name: loss * len(part) / total for name, loss in plugin.losses(part, request).items()}
             if torch.is_grad_enabled():
                 torch.stack(list(losses.values())).sum().backward()
             notes = {f"{o.name}.{key}": value for o in request.objectives for key, value in o.statistics().items()}
-            rows.append(({name: loss.item() for name, loss in losses.items()}, notes))
+            yield {name: loss.item() for name, loss in losses.items()}, notes
+
+    def measure(batch: Sequence[Any], seed: int) -> tuple[dict[str, float], dict[str, float]]:
+        """The mean losses and the objectives' statistics. Each part has a seed, whichever process takes it."""
+        nonlocal at_once
+        parts = list(enumerate(batched(sorted(batch, key=plugin.item_length), config.micro_batch_size)))
+        while True:
+            try:
+                rows = [
+                    row
+                    for number, part in processes.share(parts)
+                    for row in passes(part, seed + number * 2**40, len(batch))
+                ]
+                break
+            except (MemoryError, RuntimeError) as error:
+                if not is_out_of_memory(error) or at_once == 1:
+                    raise
+            at_once //= 2
+            optimizer.zero_grad()
+            log.warning("Memory ran out. Going on with %d items at a time.", at_once)
         terms, statistics = zip(*processes.gather(rows), strict=True)
         return _combined(terms, sum), _combined(statistics, fmean)
 
@@ -148,6 +173,7 @@ def run_loop(
         optimizer.zero_grad()
         checked = validate(step) if step in validate_at else {}
         state["history"].append({"step": step, "loss": loss, **terms, **statistics, **checked})
+        after_step(state["history"][-1])
         state.update(step=step, seconds=state["seconds"] + time.monotonic() - start)
         if start - reported > 30:
             recent, left = state["history"][-20:], state["seconds"] / step * (steps - step) / 60

@@ -70,5 +70,6 @@ class Unfinished:
                 "cleaning_version": CLEANING_VERSION,
                 "data": {**stored["data"], "digest": settings["data"]["digest"]},
             }
+            stored["objectives"] = stored["objectives"] if settings["objectives"] else {}
             stored["extractor"] = stored["extractor"] and {"name": stored["extractor"]["name"]}
         return same_settings(stored, settings) and stored["objectives"].keys() == settings["objectives"].keys()

@@ -17,7 +17,8 @@ from .._base.batching import batched, progress
 from .._base.cache import cache_key
 from .._base.errors import InputError
 from .._data.example import Example
-from .._pipeline.datasets import load_examples
+from .._models.checkpoint import paper_mark
+from .._pipeline.datasets import Data, load_examples, place_of
 from .._plugin.interfaces import Dataset
 from .._plugin.trainable import Trainable, TrainingRequest
 
@@ -58,12 +59,13 @@ class TrainingData:
     """`views` are those that the training examples have references for, and `fields` those that any of them fills."""
 
     def __init__(
-        self, dataset: Dataset, data: Sequence[Path], validation: Sequence[Path], *, limit: int | None, holdout: float
+        self, dataset: Dataset, data: Sequence[Data], validation: Sequence[Data], *, limit: int | None, holdout: float
     ) -> None:
         self._examples = Spool()
         self._digest = hashlib.sha256()
         self._origins: set[str] = set()
         self._facts: list[tuple[str, tuple[str, ...]]] = []  # each example's paper id and views
+        self._marks: list[str] = []
         self.fields: set[str] = set()
         self._train, self._held_out = (self._read(dataset, paths, limit) for paths in (data, validation))
         ids = {self._facts[index][0] for index in self._train}
@@ -77,14 +79,14 @@ class TrainingData:
             self._train = [index for index in self._train if self._facts[index][0] not in aside]
         self.views = tuple(dict.fromkeys(view for index in self._train for view in self._facts[index][1]))
         self.description = {
-            "files": ["/".join(path.parts[-2:]) for path in data],
+            "files": ["/".join(Path(place_of(each, "in memory")).parts[-2:]) for each in data],
             "examples": len(self._train),
             "validation_examples": len(self._held_out),
             "origins": sorted(self._origins - {""}),
             "digest": self._digest.hexdigest()[:32],
         }
 
-    def _read(self, dataset: Dataset, paths: Sequence[Path], limit: int | None) -> list[int]:
+    def _read(self, dataset: Dataset, paths: Sequence[Data], limit: int | None) -> list[int]:
         start = len(self._examples)
         for path in paths:
             for each in itertools.islice(load_examples(dataset, path), limit):
@@ -92,6 +94,7 @@ class TrainingData:
                 self._facts.append(
                     (each.paper.paper_id, tuple(view for view, texts in each.references.items() if texts))
                 )
+                self._marks.append(paper_mark(each.paper))
                 self._origins.add(each.origin)
                 self.fields.update(field.name for field in fields(each) if getattr(each, field.name))
                 content = (each.paper.digest(), each.references, each.labels, each.inbound, each.outbound)
@@ -99,6 +102,11 @@ class TrainingData:
                 if len(self._examples) % 20_000 == 0:
                     log.info("%d examples read.", len(self._examples))
         return list(range(start, len(self._examples)))
+
+    @property
+    def marks(self) -> list[str]:
+        """Of the papers that are trained on."""
+        return sorted({self._marks[index] for index in self._train})
 
     def held_out(self, most: int) -> list[Example]:
         return [self._examples[index] for index in sorted(_sample(self._held_out, most))]

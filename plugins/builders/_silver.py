@@ -47,7 +47,9 @@ class AbstractSplitter:
             self._classifier = classifier
         if not sources:
             raise ConfigError("without a classifier, gold labels are needed. Set builder.labels=FILE.")
-        self.origin = f"abstracts split by {', else '.join(sources)}" + "; the context is all of it" * self._whole
+        self.origin = f"abstracts split by {', else '.join(sources)}" + (
+            "; the context is all of it" if self._whole else ""
+        )
 
     def split(self, example: Example) -> Example | None:
         """The example with both references, and with the abstract moved out of its paper. None if a label is missing.

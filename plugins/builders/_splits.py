@@ -13,6 +13,10 @@ from toolkit.core import BuildRequest, Example, InputError, Paper, Source, atomi
 log = logging.getLogger("toolkit")
 
 
+class _NothingBuiltError(Exception):
+    """Ends the writes before they replace anything."""
+
+
 class Splits:
     """From a JSON file of ids by split, or else 90/4/6 by a hash of the title, which keeps duplicates together."""
 
@@ -31,7 +35,8 @@ class Splits:
         for name, ids in listed.items():
             if not re.fullmatch(r"\w[\w-]*", name):
                 raise InputError(f"{path}: '{name}' cannot name a split. Use letters, digits and hyphens.")
-            self.names += [name] * (name not in self.names)
+            if name not in self.names:
+                self.names.append(name)
             for paper_id in map(str, ids):
                 if self._by_id.setdefault(paper_id, name) != name:
                     raise InputError(f"{path}: the paper '{paper_id}' is in both {self._by_id[paper_id]} and {name}.")
@@ -52,13 +57,16 @@ def line_of(example: Example) -> str:
 
 
 def write_splits(request: BuildRequest, names: Iterable[str], lines: Iterable[tuple[str, str]]) -> dict[str, int]:
-    """Write each line to its split's NAME.jsonl, and return the counts. No file is replaced before all are finished."""
+    """Write each line to its split's NAME.jsonl, and return the counts. No file is replaced before all are finished.
+
+    A build that writes nothing leaves the folder as it was.
+    """
     counts = dict.fromkeys(names, 0)
     paths = {name: request.output / f"{name}.jsonl" for name in counts}
     if request.source.resolve() in [path.resolve() for path in paths.values()]:
         raise InputError(f"{request.source}: would be overwritten. Name another folder with --output.")
     reported = time.monotonic()
-    with contextlib.ExitStack() as stack:
+    with contextlib.suppress(_NothingBuiltError), contextlib.ExitStack() as stack:
         files = {name: stack.enter_context(atomic_text(path)) for name, path in paths.items()}
         for name, line in lines:
             files[name].write(line)
@@ -66,4 +74,6 @@ def write_splits(request: BuildRequest, names: Iterable[str], lines: Iterable[tu
             if time.monotonic() - reported > 15:
                 log.info("%d examples written.", sum(counts.values()))
                 reported = time.monotonic()
+        if not any(counts.values()):
+            raise _NothingBuiltError
     return counts

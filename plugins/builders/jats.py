@@ -1,5 +1,6 @@
 """Examples for the views `contribution` and `context` from full articles, such as PubMed Central's or a publisher's."""
 
+import html
 import random
 import re
 import tarfile
@@ -11,12 +12,25 @@ from pathlib import Path
 from pydantic import Field
 
 from toolkit import core
-from toolkit.core import Builder, BuildReport, BuildRequest, Example, Failure, InputError, Paper, label_roles, read
+from toolkit.core import (
+    Builder,
+    BuildReport,
+    BuildRequest,
+    Example,
+    Failure,
+    InputError,
+    Paper,
+    Source,
+    clean,
+    label_roles,
+    read,
+)
 
 from ._by_roles import RoleSplitter
 from ._splits import Splits, line_of, write_splits
 
 _NAMED = re.compile(r"(?:(.+)-)?(train|validation|test)")
+_IMPACT = re.compile(rb"impact statement</meta-name>\s*<meta-value>(.{1,2000}?)</meta-value>", re.S)
 _LARGEST = 64 * 2**20  # bytes of an article in an archive
 
 
@@ -30,6 +44,7 @@ class Jats(Builder):
         roles: str | None = Field("shipped:roles", description="none writes only the labels, to train such a model")
         keep_labels: float = Field(0.15, ge=0, le=1, description="share of training papers that keep their labels")
         structured: bool = Field(False, description="take only papers whose abstract has labels")
+        impact: bool = Field(False, description="add eLife's impact statement as the reference of the view tldr")
         split: str | None = Field(None, description="write only this split")
 
     options: Options
@@ -45,7 +60,7 @@ class Jats(Builder):
                 field, given = named.groups() if named else (None, None)
                 if only and given and given != only and not request.splits:
                     continue
-                for paper in self._papers(path):
+                for paper, impact in self._papers(path):
                     if isinstance(paper, Failure):
                         failures.append(paper)
                         continue
@@ -57,23 +72,28 @@ class Jats(Builder):
                         dropped[reason] += 1
                     elif split:
                         example = self._example(paper, training=split == "train")
+                        if impact and self.options.impact:
+                            example = replace(example, references={"tldr": (impact,)})
                         yield split, line_of(splitter.split(example) if splitter else example)
 
         written = write_splits(request, [only] if only else splits.names, lines())
         return BuildReport(written=written, dropped=dropped, failures=tuple(failures))
 
-    def _papers(self, path: Path) -> Iterator[Paper | Failure]:
+    def _papers(self, path: Path) -> Iterator[tuple[Paper | Failure, str]]:
+        """Each with its impact statement, if it has one."""
         if not _is_archive(path):
-            yield from read(path, registry=self.registry)
+            for paper in read(path, registry=self.registry):
+                is_xml = isinstance(paper, Paper) and str(paper.source).endswith("xml")
+                yield paper, _impact(Source(Path(str(paper.source))).data()) if is_xml else ""
             return
         try:
             with tarfile.open(path, "r|*") as archive:
                 for member in archive:
                     if member.isfile() and member.name.endswith("xml") and (file := archive.extractfile(member)):
-                        for paper in read(file.read(_LARGEST), registry=self.registry):
-                            yield replace(paper, source=f"{path}: {member.name}")
+                        for paper in read(data := file.read(_LARGEST), registry=self.registry):
+                            yield replace(paper, source=f"{path}: {member.name}"), _impact(data)
         except (tarfile.TarError, EOFError, InputError) as error:
-            yield Failure(source=str(path), message=f"the archive is cut off or damaged ({error}).")
+            yield Failure(source=str(path), message=f"the archive is cut off or damaged ({error})."), ""
 
     def _objection(self, paper: Paper, split: str | None) -> str | None:
         if not split or self.options.split not in (None, split):
@@ -91,6 +111,11 @@ class Jats(Builder):
         if not (training and random.Random(paper.paper_id).random() < self.options.keep_labels):
             sentences = tuple(replace(each, label="", paragraph=0) for each in sentences)
         return Example(paper=replace(paper, abstract_sentences=sentences), roles=roles)
+
+
+def _impact(article: bytes) -> str:
+    found = _IMPACT.search(article)
+    return clean(html.unescape(re.sub("<[^>]*>", "", found[1].decode(errors="replace")))) if found else ""
 
 
 def _is_archive(path: Path) -> bool:

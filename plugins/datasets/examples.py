@@ -21,14 +21,18 @@ class Examples(Dataset):
     options: Options
 
     def examples(self, path: Path) -> Iterator[Example]:
+        for example in self.built(path):
+            yield example.with_abstract_hidden() if self.options.abstract == "hidden" else example
+
+    def built(self, path: Path) -> Iterator[Example]:
+        """The examples as they are stored."""
         advice = "Name a file that `toolkit build` wrote, such as test.jsonl."
         if path.is_dir():
             raise InputError(f"{path}: is a folder. {advice}")
         for place, record in Source(path).records():
             if require(record).get("format") != "toolkit-example":
                 raise InputError(f"{place}: not a built example. {advice}")
-            example = require(convert(place, record, Example.from_dict))
-            yield example.with_abstract_hidden() if self.options.abstract == "hidden" else example
+            yield require(convert(place, record, Example.from_dict))
 
 
 class S2orc(Examples):

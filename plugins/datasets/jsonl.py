@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import Field
 
 from toolkit import core
-from toolkit.core import Dataset, Example, InputError, Paper, RawSection, Source
+from toolkit.core import Dataset, Example, Failure, InputError, Paper, RawSection, Source
 
 from .._shared.corpora.records import Record, convert, record_id, require
 from .._shared.documents.plain_text import parse_text
@@ -31,8 +31,11 @@ class Jsonl(Dataset):
     options: Options
 
     def examples(self, path: Path) -> Iterator[Example]:
-        for number, (place, record) in enumerate(Source(path).records(), 1):
+        for number, (place, record) in enumerate(self.rows(path), 1):
             yield require(convert(place, record, partial(self._example, number=number)))
+
+    def rows(self, path: Path) -> Iterator[tuple[str, Record | Failure]]:
+        return Source(path).records()
 
     def _example(self, row: Record, number: int) -> Example:
         options = self.options

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from toolkit.core import Dataset, Example, InputError, Paper, Source
 
-from .._shared.corpora.records import Record, convert, record_id, require
+from .._shared.corpora.records import Record, Repeats, convert, record_id, require
 from .._shared.corpora.science_parse import is_mup, mup_paper
 from .._shared.documents.plain_text import table_paper
 
@@ -14,6 +14,7 @@ class Mup(Dataset):
     def examples(self, path: Path) -> Iterator[Example]:
         source = Source(path)
         is_json = source.head_text.startswith(("{", "["))
+        repeats = Repeats()
         papers: dict[str, Paper] = {}
         references: dict[str, list[str]] = {}
         for place, item in source.records() if is_json else source.rows(["text", "paper_id"]):
@@ -24,7 +25,7 @@ class Mup(Dataset):
             if "summaries" in row:  # the flat layout has a paper's references in one row, and so can be streamed
                 yield require(convert(place, row, lambda flat: _example(mup_paper(flat), _summaries(flat))))
                 continue
-            if key not in papers:
+            if not require(convert(place, row, repeats.has)):
                 papers[key] = require(convert(place, row, mup_paper if is_json else table_paper))
             references.setdefault(key, []).extend(require(convert(place, row, _summaries)))
         yield from (_example(paper, references[key]) for key, paper in papers.items())

@@ -15,6 +15,8 @@ _STAND_IN = 7  # sentences, the length of a usual abstract
 
 
 class Abstract(Extractor):
+    uses_device = False
+
     class Options(core.Options):
         start: Literal["first", "contribution"] = Field("first", description="contribution: the first 'we'")
 

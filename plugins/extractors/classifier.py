@@ -18,9 +18,9 @@ from toolkit.core import (
     TrainingRequest,
     map_batches,
 )
+from toolkit.plugins.kit import TuningOptions, apply_weights, make_trainable
 
 from .._shared.corpora.thirds import third
-from ..kit._lora import TuningOptions, apply_weights, make_trainable
 
 _MARKERS = "`_@"
 

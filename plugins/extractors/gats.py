@@ -23,10 +23,7 @@ from toolkit.core import (
     Trainable,
     TrainingRequest,
 )
-
-from ..kit._embedding import EncoderOptions, SentenceEncoder
-from ..kit._lora import load_whole
-from ..kit._supervision import training_references
+from toolkit.plugins.kit import EncoderOptions, SentenceEncoder, load_whole, training_references
 
 _HEADS = 4
 _ALIKE = 0.5  # the cosine from which sentences of different facets are linked

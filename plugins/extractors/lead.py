@@ -7,6 +7,8 @@ from toolkit.core import Extract, Extractor, Paper, Request
 
 
 class Lead(Extractor):
+    uses_device = False
+
     def extract(self, papers: Sequence[Paper], request: Request) -> list[Extract]:
         extracts = []
         for paper in papers:

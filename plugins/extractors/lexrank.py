@@ -16,6 +16,8 @@ _ROWS = 256
 
 
 class LexRank(Extractor):
+    uses_device = False
+
     class Options(core.Options):
         threshold: float = Field(0.1, ge=0, lt=1, description="the cosine above which two sentences are linked")
         damping: float = Field(0.85, gt=0, lt=1)

@@ -12,6 +12,8 @@ from toolkit.core import ROLES, Extract, Extractor, Paper, Request
 class Sections(Extractor):
     """The first section of the body stands in for a missing introduction, and for all if no role is found."""
 
+    uses_device = False
+
     class Options(core.Options):
         roles: tuple[str, ...] = Field(("abstract", "introduction"), description="an empty list takes the whole paper")
         training_roles: tuple[str, ...] = Field((), description="in place of roles, while a generator is trained")

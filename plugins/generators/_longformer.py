@@ -3,15 +3,14 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import torch
 from pydantic import Field
 
 from toolkit.core import ConfigError, Runtime, TrainingPair, TrainingRequest
-
-from ..kit._decoding import TorchDecoder
-from ..kit._one_target import OneTarget, OneTargetOptions
+from toolkit.plugins.kit import OneTarget, OneTargetOptions, TorchDecoder
 
 log = logging.getLogger("toolkit")
 
@@ -48,7 +47,7 @@ class LongGenerator(OneTarget):
     def _own_losses(self, pairs: Sequence[TrainingPair], memory: Memory) -> dict[str, torch.Tensor]:
         return {}
 
-    def _checked_config(self) -> dict[str, Any]:
+    def checked_config(self) -> dict[str, Any]:
         config = self.runtime.model_config(self.options.model, option="generator.model")
         if config.get("model_type") not in ("led", "bart"):
             raise ConfigError(f"{self.name} needs an LED or a BART, not '{self.options.model}'. Check generator.model.")
@@ -56,22 +55,22 @@ class LongGenerator(OneTarget):
             raise ConfigError("the model takes fewer tokens than generator.source_tokens. Lower it.")
         return {**config, "model_type": "led"}
 
-    def _backbone(self) -> tuple[Any, Any]:
-        model, tokenizer = super()._backbone()
+    def backbone(self) -> tuple[Any, Any]:
+        model, tokenizer = super().backbone()
         if model.config.model_type == "bart":
             log.info("Making an LED of the BART %s.", self.options.model.partition("@")[0])
             model = led_of_bart(model, self.options.source_tokens, self.options.window, self.runtime)
         model.bridge = self._bridge(model.config.d_model).eval()
         return model, tokenizer
 
-    def _torch_decoder(self, model: Any, tokenizer: Any) -> TorchDecoder:
+    def torch_decoder(self, model: Any, tokenizer: Any) -> TorchDecoder:
         decoder = TorchDecoder(self.runtime, model, tokenizer, encode=self._encode)
         decoder.tokenizer.encode_special_tokens = True  # a paper's own "<s>" is text, and starts no sentence
         return decoder
 
     def _memory(self, sources: Sequence[list[int]]) -> Memory:
-        model = self._torch.model
-        ids, mask = self._torch.padded(sources)
+        model = self.decoder.model
+        ids, mask = self.decoder.padded(sources)
         starts = ids == model.config.bos_token_id  # these attend to all tokens, and all tokens to them
         with self.runtime.quiet():
             states = model.get_encoder()(input_ids=ids, attention_mask=mask.long(), global_attention_mask=starts.long())
@@ -85,13 +84,18 @@ class LongGenerator(OneTarget):
         memory = self._memory(sources)
         return memory.states, memory.mask
 
+    def export(self, folder: Path, *, adapter: bool = False) -> None:
+        if adapter or any(name.startswith("bridge.") for name in self.checkpoint.arrays()):
+            raise ConfigError(f"{self.name}: only a plain LED can be exported, and only as a whole model.")
+        super().export(folder)
+
     def start_training(self, request: TrainingRequest) -> torch.nn.Module:
         model: Any = super().start_training(request)
         model.bridge.requires_grad_(True)
         return model
 
     def losses(self, items: Sequence[Any], request: TrainingRequest) -> dict[str, torch.Tensor]:
-        sources = self._learner.source_ids(items)
+        sources = self.learner.source_ids(items)
         memory = self._memory(sources)
         self._batch = (sources, memory)  # the objectives reuse this encoder pass
         try:

@@ -1,7 +1,7 @@
 """A plain sequence-to-sequence summarizer, such as MuP's baseline."""
 
-from ..kit._one_target import OneTarget
+from toolkit.plugins.kit import OneTarget
 
 
 class Bart(OneTarget):
-    pass
+    """A `Seq2Seq` with no prompt, which writes one text for every view."""

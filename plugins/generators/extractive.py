@@ -12,6 +12,8 @@ from .._shared.wording.voice import third_person
 
 
 class Extractive(Generator):
+    uses_device = False
+
     class Options(core.Options):
         words: int | None = Field(100, gt=0, description="the length to aim for; none takes every sentence offered")
         sentences: int | None = Field(None, gt=0, description="in place of words")

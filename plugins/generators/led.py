@@ -11,8 +11,8 @@ import torch
 from pydantic import Field
 
 from toolkit.core import Overlap, TrainingPair
+from toolkit.plugins.kit import SourceBuilder
 
-from ..kit._sources import SourceBuilder
 from ._longformer import LongGenerator, LongOptions, Memory
 
 
@@ -24,7 +24,7 @@ class _MarkedSources(SourceBuilder):
     def count(self, text: str) -> int:
         return super().count(text) + 1
 
-    def _encode(self, prompt: str, limit: int) -> list[int]:
+    def encode(self, prompt: str, limit: int) -> list[int]:
         first, *others = prompt.split("\n")
         sentences = [self.tokenizer.encode(each).ids for each in (first, *(f" {other}" for other in others))]
         return [token for ids in sentences for token in ids[:-1]][: limit - 1] + sentences[0][-1:]
@@ -42,13 +42,13 @@ class Led(LongGenerator):
     def _bridge(self, hidden: int) -> torch.nn.Module:
         return torch.nn.Linear(hidden, 1) if self.options.two_step else super()._bridge(hidden)
 
-    def _source_builder(self, tokenizer: Any) -> SourceBuilder:
+    def source_builder(self, tokenizer: Any) -> SourceBuilder:
         return (_MarkedSources if self.options.two_step else SourceBuilder)(tokenizer, self.options, self.prompt)
 
     def _remember(self, ids: torch.Tensor, states: torch.Tensor, mask: torch.Tensor) -> Memory:
         if not self.options.two_step:
             return Memory(states, mask)
-        model, kept, logits = self._torch.model, [], []
+        model, kept, logits = self.decoder.model, [], []
         for row in range(len(ids)):
             tokens = states[row][mask[row]]
             starts = ids[row][mask[row]] == model.config.bos_token_id

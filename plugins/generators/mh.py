@@ -4,15 +4,13 @@ import copy
 import itertools
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import torch
 
 from toolkit.core import ConfigError, Example, Extract, TrainingPair, TrainingRequest, map_batches
-
-from ..kit._decoding import FastDecoder, Hypotheses, TorchDecoder
-from ..kit._seq2seq import Seq2Seq
-from ..kit._teaching import Learner
+from toolkit.plugins.kit import FastDecoder, Hypotheses, Learner, Seq2Seq, TorchDecoder
 
 
 class Heads(torch.nn.Module):
@@ -64,50 +62,57 @@ class MultiHead(Seq2Seq):
 
     @property
     def needs_scores(self) -> Sequence[str]:
-        return (*self._trained_views(), *self.options.apart)
+        return (*self.trained_views(), *self.options.apart)
 
     def prompt(self, view: str, source: str) -> str:
         return source
 
-    def _source(self, extract: Extract, view: str) -> str:
-        return self._sources.text(extract, view, self._trained_views())
+    def source(self, extract: Extract, view: str) -> str:
+        return self.sources.text(extract, view, self.trained_views())
 
-    def _learner_of(self, *parts: Any) -> Learner:
+    def learner_of(self, *parts: Any) -> Learner:
         return _HeadLearner(*parts, choose=self._choose)
 
-    def _backbone(self) -> tuple[Any, Any]:
-        model, tokenizer = super()._backbone()
+    def backbone(self) -> tuple[Any, Any]:
+        model, tokenizer = super().backbone()
         layers = _decoder_layers(model)
-        layers[-1] = Heads(layers[-1], len(self._trained_views()))
+        layers[-1] = Heads(layers[-1], len(self.trained_views()))
         return model, tokenizer
 
-    def _fast_decoders(self) -> dict[str, FastDecoder]:
-        def with_head(index: int) -> tuple[Any, Any]:
-            model, tokenizer = self._trained()
-            layers = _decoder_layers(model)
-            layers[-1] = layers[-1].heads[index]
-            return model, tokenizer
+    def fast_decoders(self) -> dict[str, FastDecoder | None]:
+        return {view: self.converted(partial(self._with_head, n), view) for n, view in enumerate(self.trained_views())}
 
-        return {view: self._converted(partial(with_head, n), view) for n, view in enumerate(self._trained_views())}
+    def _with_head(self, index: int) -> tuple[Any, Any]:
+        model, tokenizer = self.trained_model()
+        layers = _decoder_layers(model)
+        layers[-1] = layers[-1].heads[index]
+        return model, tokenizer
+
+    def export(self, folder: Path, *, adapter: bool = False) -> None:
+        """A folder for each view."""
+        if adapter:
+            raise ConfigError("PEFT has no form for the heads of mh. Export it without --adapter.")
+        for index, view in enumerate(self.trained_views()):
+            self.save(*self._with_head(index), folder / view, [view])
 
     def _choose(self, view: str) -> None:
-        _decoder_layers(self._torch.model)[-1].chosen = self._trained_views().index(view)
+        _decoder_layers(self.decoder.model)[-1].chosen = self.trained_views().index(view)
 
-    def _decode(self, sources: Sequence[dict[str, list[int]]], count: int) -> list[dict[str, Hypotheses]]:
-        if not any(isinstance(decoder, TorchDecoder) for decoder in self._decoders.values()):
-            return super()._decode(sources, count)
+    def decode(self, sources: Sequence[dict[str, list[int]]], count: int) -> list[dict[str, Hypotheses]]:
+        if not any(isinstance(decoder, TorchDecoder) for decoder in self.decoders.values()):
+            return super().decode(sources, count)
 
         @torch.no_grad()
         def decode(batch: list[dict[str, list[int]]]) -> list[dict[str, Hypotheses]]:
             views = list(batch[0])
-            states, mask = self._torch.encode([each[views[0]] for each in batch])
+            states, mask = self.decoder.encode([each[views[0]] for each in batch])
             found = []
             for view in views:
                 self._choose(view)
-                found.append(self._torch.search(states, mask, self._search(view, count)))
+                found.append(self.decoder.search(states, mask, self.search(view, count)))
             return [dict(zip(views, row, strict=True)) for row in zip(*found, strict=True)]
 
-        return map_batches(decode, sources, size=self._batch_size, length=lambda each: max(map(len, each.values())))
+        return map_batches(decode, sources, size=self.batch_size, length=lambda each: max(map(len, each.values())))
 
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[list[TrainingPair]]:
         """An item is the pairs that share a source."""

@@ -17,10 +17,9 @@ from toolkit.core import (
     TrainingRequest,
     split_sentences,
 )
+from toolkit.plugins.kit import OneTarget, OneTargetOptions, fitted_pairs, targets_of, training_extracts
 
 from .._shared.wording.finishing import finished
-from ..kit._one_target import OneTarget, OneTargetOptions
-from ..kit._pairs import fitted_pairs, targets_of, training_extracts
 
 # Subsections would be too many to give each a sentence, so sections are grouped by their roles.
 _PARTS = (("abstract", "introduction"), ("method", "other"), ("results",), ("discussion", "conclusion"))
@@ -55,15 +54,15 @@ class SectionWise(OneTarget):
             results.append(Draft(extract, dict.fromkeys(request.views, (joined,)), warnings))
         return results
 
-    def _pairs(self, example: Example, request: TrainingRequest) -> list[TrainingPair]:
+    def pairs(self, example: Example, request: TrainingRequest) -> list[TrainingPair]:
         """Each sentence of a reference is a target of the part that matches it best."""
         view, pairs = self.options.target, []
         for extract, _ in training_extracts(example, request, self.options, [view]):
-            sources = [self._source(part, view) for part in self._parts(extract)]
+            sources = [self.source(part, view) for part in self._parts(extract)]
             for reference in targets_of(example, view, self.options):
                 sentences = split_sentences(reference)
                 closest = Overlap(sources, sentences).scores().sum(axis=0).argmax(axis=0)
                 for number, source in enumerate(sources):
                     own = " ".join(each for each, part in zip(sentences, closest, strict=True) if part == number)
-                    pairs += fitted_pairs(example, request, self.options, view, source, [own], self._sources.count)
+                    pairs += fitted_pairs(example, request, self.options, view, source, [own], self.sources.count)
         return pairs

@@ -62,10 +62,10 @@ class TopicLed(LongGenerator):
 
     def _remember(self, ids: torch.Tensor, states: torch.Tensor, mask: torch.Tensor) -> Memory:
         bags = torch.zeros(len(ids), self.options.words)
-        for bag, text in zip(bags, self._tokenizer.decode_batch(ids.tolist()), strict=True):
+        for bag, text in zip(bags, self.decoder.tokenizer.decode_batch(ids.tolist()), strict=True):
             stems = [zlib.crc32(term.encode()) % len(bag) for term in content_terms(text)]
             bag += torch.tensor(stems, dtype=torch.long).bincount(minlength=len(bag))
-        gated, losses = self._torch.model.bridge(states, bags.to(states.device))
+        gated, losses = self.decoder.model.bridge(states, bags.to(states.device))
         return Memory(gated, mask, losses.unbind())
 
     def _own_losses(self, pairs: Sequence[TrainingPair], memory: Memory) -> dict[str, torch.Tensor]:

@@ -1,7 +1,7 @@
 """Beam search over token ids, in CTranslate2 (fast, for the BART family) or torch (any model, and the reference)."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal
@@ -40,6 +40,8 @@ class Search:
 
 
 class DecodingOptions(Options):
+    """How a `Seq2Seq` searches for its text."""
+
     min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
     beams: int = Field(2, gt=0)
     temperature: float = Field(0, ge=0, description="above 0, candidates are sampled in place of a beam search")
@@ -79,38 +81,44 @@ def _opening(tokenizer: Tokenizer) -> list[int]:
 
 
 class FastDecoder:
-    """A model in CTranslate2. `load` gives the torch model and its tokenizer, if nothing is cached under `key`."""
+    """A model in CTranslate2. Make one with `FastDecoder.of`."""
 
-    def __init__(
-        self,
-        runtime: Runtime,
-        key: str,
-        load: Callable[[], tuple[Any, Any]],
-        options: DecodingOptions,
-        batch_size: int,
-    ) -> None:
+    def __init__(self, folder: Path, settings: Mapping[str, Any], options: DecodingOptions, batch_size: int) -> None:
         import ctranslate2
 
-        int8, shortlist, batches = options.backend == "auto", options.shortlist, options.batches
+        self._shortlist, self._batch_size = options.shortlist, batch_size
+        precision = {} if options.backend == "auto" else {"compute_type": "float32"}
+        self._translator = side_by_side(ctranslate2.Translator, folder, {**settings, **precision}, options.batches)
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+
+    @classmethod
+    def of(
+        cls, runtime: Runtime, key: str, load: Callable[[], tuple[Any, Any]], options: DecodingOptions, batch_size: int
+    ) -> "FastDecoder | None":
+        """`load` gives the torch model and its tokenizer, if nothing is cached under `key`. None says to use torch."""
+        int8 = options.backend == "auto"
 
         def convert(target: Path) -> None:
+            import ctranslate2
+
             log.info("Converting the generator for fast decoding (once).")
             with runtime.quiet():
                 model, tokenizer = load()
                 # The converter reads this setting, which transformers no longer writes.
                 model.config.normalize_before = getattr(model.config, "normalize_before", False)
                 converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
-                converter.load_model = lambda *_, **__: model
+                converter.load_model, converter.load_tokenizer = (lambda *_, **__: model), (lambda *_, **__: tokenizer)
                 converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)
             plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
-            if shortlist:
+            if options.shortlist:
                 write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
 
-        self._shortlist, self._batch_size = shortlist, batch_size
-        folder = runtime.derived_folder(f"generator-{cache_key(key, int8)}{'-shortlist' * shortlist}", convert)
-        settings = runtime.ctranslate2_settings() | ({} if int8 else {"compute_type": "float32"})
-        self._translator = side_by_side(ctranslate2.Translator, folder, settings, batches)
-        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        def make(settings: Mapping[str, Any]) -> FastDecoder:
+            name = f"generator-{cache_key(key, int8)}{'-shortlist' if options.shortlist else ''}"
+            return cls(runtime.derived_folder(name, convert), settings, options, batch_size)
+
+        trial = replace(options.search("", 4), beams=1)
+        return runtime.in_ctranslate2(make, lambda decoder: decoder.decode([decoder.tokenizer.encode("a").ids], trial))
 
     def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
         opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]

@@ -18,6 +18,8 @@ log = logging.getLogger("toolkit")
 
 
 class EncoderOptions(TrainableOptions):
+    """The options of a `SentenceEncoder`."""
+
     model: str = Field(
         "sentence-transformers/all-MiniLM-L6-v2@1110a243fdf4706b3f48f1d95db1a4f5529b4d41",
         description="any sentence-transformers model",
@@ -28,14 +30,17 @@ class EncoderOptions(TrainableOptions):
 
 
 class SentenceEncoder:
-    """On a CPU, a mean-pooled BERT runs in CTranslate2 int8. Anything else runs in sentence-transformers."""
+    """Embeds sentences with any sentence-transformers model.
+
+    On a CPU, a mean-pooled BERT runs in CTranslate2 int8. Anything else runs in sentence-transformers.
+    """
 
     def __init__(self, runtime: Runtime, options: EncoderOptions) -> None:
         model, max_tokens, option = options.model, options.max_tokens, "extractor.model"
         folder = runtime.model_folder(model, option=option)
         stamp = runtime.model_stamp(model, option=option)
-        settings = runtime.ctranslate2_settings()
-        self._int8 = options.backend == "auto" and settings["device"] == "cpu" and _is_mean_pooled_bert(folder)
+        settings = {"device": "cpu", "compute_type": "auto", "intra_threads": runtime.threads}
+        self._int8 = options.backend == "auto" and not runtime.has_cuda() and _is_mean_pooled_bert(folder)
         self._identity = cache_key(stamp, max_tokens, self._int8)
         self._cache = runtime.cache("embeddings-1")
         if self._int8:

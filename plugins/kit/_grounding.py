@@ -19,13 +19,14 @@ _GOES_ON = (
 )
 _LINK = re.compile(rf"(?:{_GOES_ON}), ")
 _OPENING_LINK = re.compile(
-    rf"(?:{_GOES_ON}|However|Nevertheless|Nonetheless|Instead|(?:In|By) contrast|On the other hand|In (?:summary|conclusion)"
-    r"|(?:Taken t|T)ogether|Overall|Unfortunately), |(?:But|Yet|Thus|Therefore|Hence),? "
+    rf"(?:{_GOES_ON}|However|Nevertheless|Nonetheless|Instead|(?:In|By) contrast|On the other hand"
+    r"|In (?:summary|conclusion)|(?:Taken t|T)ogether|Overall|Unfortunately), |(?:But|Yet|Thus|Therefore|Hence),? "
 )
 _POINTS_BACK = re.compile(
     r"(?:These|Those|Such|They|Their|Its|It (?!is|has|was|remains)|The (?:latter|former)|Both of|Another|Other)\b"
     r"|This(?!(?: [\w,-]+){0,6} (?:study|paper|work|trial|article|review|report|research|analysis|protocol)\b)\b"
 )
+_ABOUT_A_PART = re.compile(r"(?:In )?(?:[Tt]his (?:sub)?section|Section \d|Table \d|Figure \d)")
 _VERB = re.compile(r"^To [^,]{3,200}, (?:we|this|an?|the) |\b(?:we|this study)\b")
 
 
@@ -60,7 +61,7 @@ def grounded_target(targets: Sequence[str], source: str, title: str, words: int)
             index
             for index, sentence in enumerate(offered)
             if index not in chosen and gains[index] > 0 and (not chosen or len(sentence.split()) <= room + 0.2 * words)
-            if not any(len(terms[index] & terms[other]) > 0.6 * len(terms[index]) for other in chosen)
+            if not _ABOUT_A_PART.match(sentence) and not any(_alike(terms[index], terms[other]) for other in chosen)
         ]
         if not fitting:
             break
@@ -68,6 +69,10 @@ def grounded_target(targets: Sequence[str], source: str, title: str, words: int)
         chosen[best] = offered[best]
     sentences = [_POINTER.sub("", _without(_LINK, chosen[n]) if n in quoted else chosen[n]) for n in sorted(chosen)]
     return " ".join(map(_with_verb, _standing_alone(sentences)))
+
+
+def _alike(first: set[str], second: set[str]) -> bool:
+    return len(first & second) > 0.5 * min(len(first), len(second))
 
 
 def _without(link: re.Pattern[str], sentence: str) -> str:

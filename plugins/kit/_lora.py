@@ -1,11 +1,12 @@
 """LoRA adapters: added by peft for training, and folded into the weights for use."""
 
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from pydantic import Field
 
-from toolkit.core import Checkpoint, ModelError, Runtime, TrainableOptions
+from toolkit.core import Checkpoint, ConfigError, ModelError, Runtime, TrainableOptions
 
 if TYPE_CHECKING:
     import torch
@@ -15,6 +16,8 @@ _A, _B = ".lora_A.default.weight", ".lora_B.default.weight"
 
 
 class TuningOptions(TrainableOptions):
+    """Which weights `make_trainable` trains."""
+
     lora_rank: int | None = Field(16, gt=0, description="none trains all weights")
     frozen_layers: int = Field(0, ge=0, description="how many of the lowest layers get no adapters, to save time")
     dropout: float | None = Field(0, ge=0, lt=1, description="none keeps the model's own, which halves a CPU's speed")
@@ -36,9 +39,28 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
     layers = []
     for name, module in model.named_modules():
         depth = next((int(part) for part in name.split(".") if part.isdigit()), None)
-        if isinstance(module, torch.nn.Linear) and depth is not None:
-            layers += [name] * ("decoder" in name.split(".") or depth >= options.frozen_layers)
+        in_a_block = isinstance(module, torch.nn.Linear) and depth is not None
+        if in_a_block and ("decoder" in name.split(".") or (depth or 0) >= options.frozen_layers):
+            layers.append(name)
     peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
+
+
+def save_adapter(checkpoint: Checkpoint, folder: Path, options: Any, task: str) -> None:
+    """Write a checkpoint's adapters as PEFT loads them. `options` have `model` and `lora_rank`."""
+    import peft
+    from safetensors.torch import save_file
+
+    tensors = checkpoint.tensors()
+    if not all(name.endswith((_A, _B)) for name in tensors):
+        raise ConfigError(f"{checkpoint.folder}: was not trained with LoRA alone. Export it without --adapter.")
+    name, _, revision = options.model.partition("@")
+    layers = sorted(each.removesuffix(_A) for each in tensors if each.endswith(_A))
+    base = {"base_model_name_or_path": name, "revision": revision or None, "task_type": task}
+    peft.LoraConfig(
+        r=options.lora_rank, lora_alpha=_SCALE * options.lora_rank, target_modules=layers, **base
+    ).save_pretrained(folder)
+    renamed = {f"base_model.model.{key.replace('.default.', '.')}": each for key, each in tensors.items()}
+    save_file(renamed, folder / "adapter_model.safetensors")
 
 
 def load_whole(network: "torch.nn.Module", checkpoint: Checkpoint) -> None:
@@ -54,6 +76,10 @@ def apply_weights(model: "torch.nn.Module", tensors: "Mapping[str, torch.Tensor]
     """Load trained tensors into a plain model: W += scale · BA for each adapter, and the others as they are."""
     import torch
 
+    if not tensors or {name.removesuffix(_A) for name in tensors if name.endswith(_A)} != {
+        name.removesuffix(_B) for name in tensors if name.endswith(_B)
+    }:
+        raise ModelError("the checkpoint's weights are missing or incomplete. Train it again, or restore its files.")
     with torch.no_grad():
         for name, tensor in tensors.items():
             try:

@@ -8,6 +8,8 @@ from toolkit.core import Options
 
 
 class MendingOptions(Options):
+    """Which steps mend a generator's text. Return `steps()` from `Generator.mending`."""
+
     mending: tuple[str, ...] = Field(
         ("whole-sentences", "no-repeats", "third-person", "quote"),
         description="refiners that mend what the model wrote; an empty list leaves it as it is",

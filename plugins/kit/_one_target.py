@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
 
 class OneTargetOptions(Seq2SeqOptions):
+    """The options of `OneTarget`."""
+
     target: str = Field("summary", description="the view whose references it learns, or abstract")
 
 
@@ -31,7 +33,7 @@ class OneTarget(Seq2Seq):
 
     @property
     def needs_scores(self) -> Sequence[str]:
-        return (*self._trained_views(), *self.options.apart)
+        return (*self.trained_views(), *self.options.apart)
 
     @property
     def mending(self) -> Mapping[str, Mapping[str, Any]]:
@@ -42,14 +44,14 @@ class OneTarget(Seq2Seq):
                 steps[name]["views"] = ("*",)
         return steps
 
-    def _trained_views(self) -> tuple[str, ...]:
+    def trained_views(self) -> tuple[str, ...]:
         return (self.options.target,)
 
     def prompt(self, view: str, source: str) -> str:
         return source
 
     def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
-        drafts = super().generate(extracts, replace(request, views=self._trained_views()))
+        drafts = super().generate(extracts, replace(request, views=self.trained_views()))
         return [replace(d, candidates=dict.fromkeys(request.views, d.candidates[self.options.target])) for d in drafts]
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
@@ -58,7 +60,7 @@ class OneTarget(Seq2Seq):
             raise ConfigError(
                 f"the data has no view '{self.options.target}'. Set generator.target to one of: {choices}."
             )
-        return super().start_training(replace(request, views=self._trained_views()))
+        return super().start_training(replace(request, views=self.trained_views()))
 
     def training_items(self, examples: Sequence[Example], request: TrainingRequest) -> list[Any]:
         if self.options.target not in request.views:

@@ -13,6 +13,8 @@ from ._targets import fit_target, typical_first
 
 
 class PairOptions(AbstractOptions):
+    """How `training_pairs` makes targets."""
+
     max_tokens: int = Field(200, ge=8, description="of a summary")
     references: int = Field(1, gt=0, description="how many of a view's references to train on, the most typical first")
     grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
@@ -29,10 +31,13 @@ def training_pairs(
     source_of: Callable[[Extract, str], str],
     count: Callable[[str], int],
     views: Sequence[str],
+    scored: Sequence[str] = (),
 ) -> list[TrainingPair]:
-    """`source_of` gives what the generator reads of an extract for a view, and `count` a text's tokens."""
+    """The pairs of one example. `source_of` gives what the generator reads of an extract for a view, `count` a text's
+    tokens, and `scored` further views that the extracts need scores for.
+    """
     pairs = []
-    for extract, group in training_extracts(example, request, options, views):
+    for extract, group in training_extracts(example, request, options, views, scored):
         for view in group:
             source = source_of(extract, view)
             targets = targets_of(example, view, options)
@@ -44,17 +49,24 @@ def training_pairs(
 
 
 def training_extracts(
-    example: Example, request: TrainingRequest, options: AbstractOptions, views: Sequence[str]
+    example: Example,
+    request: TrainingRequest,
+    options: AbstractOptions,
+    views: Sequence[str],
+    scored: Sequence[str] = (),
 ) -> Iterator[tuple[Extract, tuple[str, ...]]]:
     """The extract of each form of the paper that is shown, with the views to learn from it."""
     assert request.extractor
     for paper, group in training_papers(example, views, options, request.seed):
-        (extract,) = request.extractor.extract([paper], Request(views=tuple(views), training=True))
+        (extract,) = request.extractor.extract(
+            [paper], Request(views=tuple(dict.fromkeys([*views, *scored])), training=True)
+        )
         if isinstance(extract, Extract):
             yield extract, group
 
 
 def targets_of(example: Example, view: str, options: PairOptions) -> list[str]:
+    """The texts to teach for a view, as many as the option `references` allows."""
     texts = training_references(example, view)
     return texts[:1] if view in example.targets else typical_first(texts)[: options.references]
 

@@ -9,7 +9,7 @@ from toolkit.core import ROLES, Checkpoint, ModelError, Paper, label_roles
 from ._words import WordBags, word_bags
 
 SENTENCE_ROLES = ("background", "earlier-work", "aim", "method", "result", "conclusion", "limitation", "other")
-PLACE_COLUMNS = len(ROLES) + 7
+ROLE_PLACE_COLUMNS = len(ROLES) + 7
 
 # Authors put more under a label than it says.
 _UNDER_LABEL = {
@@ -47,7 +47,7 @@ def allowed_under(roles: tuple[str, ...]) -> np.ndarray:
 
 
 def role_places(paper: Paper) -> np.ndarray:
-    """(sentences, PLACE_COLUMNS): the section's role, the place in it, and last whether the sentence cites.
+    """(sentences, ROLE_PLACE_COLUMNS): the section's role, the place in it, and last whether the sentence cites.
 
     The paragraphs of an abstract are left out, since only a structured one has any.
     """
@@ -71,6 +71,8 @@ def role_neighbours(paper: Paper) -> np.ndarray:
 
 
 def role_chances(weights: Mapping[str, np.ndarray], paper: Paper, bags: WordBags | None = None) -> np.ndarray:
+    """`SentenceRoles.chances` with any weights, such as those of a network in training."""
+
     def linear(name: str, rows: np.ndarray) -> np.ndarray:
         return rows @ weights[f"{name}.weight"].T + weights[f"{name}.bias"]
 

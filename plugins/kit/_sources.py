@@ -5,10 +5,12 @@ from collections.abc import Callable, Sequence
 from pydantic import Field, PositiveInt
 from tokenizers import Tokenizer
 
-from toolkit.core import Extract, Options, ends_sentence
+from toolkit.core import Extract, Options
 
 
 class SourceOptions(Options):
+    """The options of a `SourceBuilder`."""
+
     source_tokens: int = Field(352, ge=32)
     source_words: dict[str, PositiveInt] = Field({}, description="a lower limit by view, as in source_words.context=80")
     title: bool = Field(True, description="put the title before the extract")
@@ -30,7 +32,7 @@ class SourceBuilder:
         """The source for a view, of the sentences that are best for it, or for the views `ranked_by`."""
         options, views = self._options, ranked_by or (view,)
         title = " ".join(extract.paper.title.split()[:30]) if options.title else ""
-        opening = [title if ends_sentence(title) else f"{title}."] if title else []
+        opening = [title if title.endswith((".", "?", "!")) else f"{title}."] if title else []
         budget = options.source_tokens - self.count(self._prompt(view, " ".join(opening))) - 3
         chosen = extract.select(views, budget=budget, count=self.count, distinct=True, whole=True)
         if len(views) == 1 and view in options.source_words:
@@ -42,12 +44,13 @@ class SourceBuilder:
     def ids(self, view: str, source: str, limit: int | None = None) -> list[int]:
         """What the encoder is given. `limit` cuts it shorter than the option `source_tokens` does."""
         most = self._options.source_tokens
-        return self._encode(self._prompt(view, source), min(most, limit or most))
+        return self.encode(self._prompt(view, source), min(most, limit or most))
 
     def is_cut(self, view: str, source: str) -> bool:
         return self.count(self._prompt(view, source).replace("\n", " ")) > self._options.source_tokens
 
-    def _encode(self, prompt: str, limit: int) -> list[int]:
+    def encode(self, prompt: str, limit: int) -> list[int]:
+        """The one place where text becomes token ids."""
         return token_ids(self.tokenizer, prompt, limit)
 
 

@@ -17,6 +17,8 @@ _CHATTER = re.compile(
 
 
 class AbstractOptions(core.Options):
+    """How often `training_papers` shows a paper with its abstract."""
+
     show_own_abstract: float = Field(0.25, ge=0, le=1, description="how often, when the target is cut from it")
     show_abstract: float = Field(0.9, ge=0, le=1, description="how often, for any other target")
     also_hidden: float = Field(0, ge=0, le=1, description="how often a paper shown with its own is also shown without")

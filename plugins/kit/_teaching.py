@@ -14,6 +14,8 @@ from ._sources import SourceBuilder, token_ids
 
 
 class TeachingOptions(TuningOptions, PairOptions):
+    """How a `Seq2Seq` is trained."""
+
     common_tokens: int | None = Field(
         None,
         gt=0,

@@ -18,7 +18,7 @@ _LONGEST = 120  # tokens
 
 @dataclass(frozen=True)
 class WordBags:
-    """The hashes of all sentences in a row, and how many belong to each. Every sentence has at least one."""
+    """Sentences as bags of hashed words: all their hashes in a row, and how many belong to each, at least one."""
 
     hashes: np.ndarray
     counts: np.ndarray

@@ -38,7 +38,7 @@ class BertScore(Metric):
             "AutoModel", options.model, option=_OPTION, num_hidden_layers=options.layer
         )
         self.runtime.for_inference(self._model, fine=True)
-        reserved = 2 * ("roberta" in config.get("model_type", ""))  # its positions start at 2
+        reserved = 2 if "roberta" in config.get("model_type", "") else 0  # its positions start at 2
         self._limit = min(self._tokenizer.model_max_length, config.get("max_position_embeddings", 512) - reserved)
 
     def _embed(self, text: str) -> tuple[torch.Tensor, bool]:
@@ -59,7 +59,7 @@ class BertScore(Metric):
                 rows = [max(rows, key=lambda row: row["bertscore"])] if self.options.references == "best" else rows
                 values = {name: 100 * fmean(row[name] for row in rows) for name in rows[0]}
                 by_view[view] = (values, len(rows) if self.options.references == "flat" else 1)
-            results.append(across_views(by_view, request, (f"a text was cut to {self._limit} tokens",) * cut))
+            results.append(across_views(by_view, request, (f"a text was cut to {self._limit} tokens",) if cut else ()))
         return results
 
 

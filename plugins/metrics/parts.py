@@ -12,7 +12,8 @@ _OWN_WORK = {"method", "result", "conclusion"}
 _POINTS_BACK = re.compile(
     r"(?:However|But|Yet|Thus|Therefore|Hence|Moreover|Furthermore|Further,|Also|Additionally|In addition|Finally"
     r"|Consequently|Accordingly|Instead|Nevertheless|Similarly|Specifically|In contrast|In particular|As a result"
-    r"|To (?:this|that) end|To (?:\w+ ){1,2}th(?:is|ese)\b|For (?:example|instance|this)|These|Those|Such|They|Their|Its"
+    r"|To (?:this|that) end|To (?:\w+ ){1,2}th(?:is|ese)\b|For (?:example|instance|this)|These|Those|Such"
+    r"|They|Their|Its"
     r"|This(?!(?: [\w,-]+){0,6} (?:study|paper|work|trial|article|review|report|research|analysis|protocol)\b))\b"
 )
 

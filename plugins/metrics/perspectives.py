@@ -14,6 +14,7 @@ class Perspectives(RougeMetric):
     """All values are means of ROUGE-1, 2 and L. A system without perspectives has its summary as the only one."""
 
     headline = ("perspectives_coverage", "perspectives_each", "perspectives_overlap")
+    reversed = ("perspectives_overlap",)
 
     def score(self, predictions: Sequence[Prediction], request: Request) -> list[Measures]:
         view = "summary" if "summary" in request.views else request.views[0]

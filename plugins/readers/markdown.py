@@ -7,15 +7,15 @@ from itertools import pairwise
 
 from markdown_it import MarkdownIt
 
-from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role, superscript
+from toolkit.core import MAX_TEXT, Paper, Reader, Source, heading_role
 
 from .._shared.documents.front_matter import Block, assemble
 from .._shared.documents.hyphens import Dehyphenator
 from .._shared.documents.plain_text import parse_text
+from ._raised import with_raised
 
 _FRONT_MATTER = re.compile(r"\A---\n(.{0,5000}?)\n(?:---|\.\.\.)\n", re.S)
 _IMAGE = re.compile(r"!\[[^\]]{0,500}\]\([^)]{0,100000}\)|\[\^\w{1,20}\](?!:)| ?\[@[^\]]{1,200}\]")
-_RAISED = re.compile(r"<sup>([^<>]{1,40})</sup>")
 _LINK = re.compile(r"(?<!\\)\[((?:[^\[\]\\]|\\.){1,300})\]\((?:https?:|#|mailto:|\.{0,2}/)[^)\s]{0,500}\)")
 _TAG = re.compile(r"</?(?:su[bp]|br|span|em|strong|[iba])(?: [^<>]{0,300})?/?>")
 _NOT_PROSE = re.compile(r"<(?:table|tr|td|img|div|figure|!--)|\[\^\w+\]:")
@@ -73,14 +73,7 @@ def _front_matter(text: str) -> dict[str, str]:
 
 def _plain(content: str) -> str:
     content = _LINK.sub(lambda link: re.sub(r"\\([\[\]()])", r"\1", link[1]), _IMAGE.sub("", content))
-    return html.unescape(_TAG.sub("", _RAISED.sub(_raised, content)))
-
-
-def _raised(match: re.Match[str]) -> str:
-    """Numbers after a word or a stop are citations. After a number or a unit, or before an element, they are not."""
-    before, after = match.string[max(match.start() - 12, 0) : match.start()], match.string[match.end() :][:1]
-    cites = re.search(r"(?:[^\W\d]{4}|[.,;:)]|\b[A-Z]{2,3})$", before) and not after.isupper()
-    return f"[{match[1]}]" if cites and re.fullmatch(r"\d[\d,–\s-]*", match[1]) else superscript(match[1])
+    return html.unescape(_TAG.sub("", with_raised(content)))
 
 
 def _is_title(blocks: list[Block]) -> bool:

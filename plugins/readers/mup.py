@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from toolkit.core import Failure, Paper, Source
 
-from .._shared.corpora.records import Record, RecordReader, convert, record_id
+from .._shared.corpora.records import Record, RecordReader, Repeats, convert
 from .._shared.corpora.science_parse import is_mup, mup_paper
 
 
@@ -15,11 +15,17 @@ class Mup(RecordReader):
     def paper(self, record: Record) -> Paper:
         return mup_paper(record)
 
+    def splits(self, source: Source) -> bool:
+        return not any("paper" in record for record in source.first_records)
+
     def read(self, source: Source) -> Iterator[Paper | Failure]:
-        seen: set[str] = set()
+        repeats = Repeats()
         for place, record in source.records():
-            if isinstance(record, Failure) or "paper" not in record or record_id(record) not in seen:
-                paper = convert(place, record, self.paper)
-                if isinstance(paper, Paper):
-                    seen.add(paper.paper_id)
-                yield paper
+            if (
+                isinstance(record, Failure)
+                or "paper" not in record
+                or not (known := convert(place, record, repeats.has))
+            ):
+                yield convert(place, record, self.paper)
+            elif isinstance(known, Failure):
+                yield known

@@ -1,5 +1,6 @@
 """S2ORC 20190928, S2ORC 20200705 and CORD-19."""
 
+import functools
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
@@ -20,12 +21,20 @@ class S2orc(RecordReader):
         return filter(None, map(metadata_beside, files))
 
     def read(self, source: Source) -> Iterator[Paper | Failure]:
-        details: dict[str, Record] = {}
-        if source.path and (path := metadata_beside(source.path)):
-            for _, row in Source(path).records():
-                if isinstance(row, Failure):
-                    yield row
-                elif row.get("has_pdf_parse", True):
-                    details[record_id(row)] = details_of(row)
+        path = metadata_beside(source.path) if source.path else None
+        details, failures = _metadata(path, path.stat().st_mtime_ns) if path else ({}, [])
+        yield from failures
         for place, record in source.records():
             yield convert(place, record, lambda row: s2orc_paper(row, details.get(record_id(row))))
+
+
+@functools.lru_cache(maxsize=1)
+def _metadata(path: Path, _changed: int) -> tuple[dict[str, Record], list[Failure]]:
+    """Kept, since an engine's worker reads many parts of one shard."""
+    details, failures = {}, []
+    for _, row in Source(path).records():
+        if isinstance(row, Failure):
+            failures.append(row)
+        elif row.get("has_pdf_parse", True):
+            details[record_id(row)] = details_of(row)
+    return details, failures

@@ -13,11 +13,13 @@ class EvidenceFinder(Refiner):
         return [self._refine(draft) for draft in drafts]
 
     def _refine(self, draft: Draft) -> Draft:
-        if all(each.evidence for candidates in draft.candidates.values() for each in candidates):
+        if all(each.evidence or not each.text for candidates in draft.candidates.values() for each in candidates):
             return draft
         index = SupportIndex(draft.extract.paper)
 
         def linked(candidate: Candidate) -> Candidate:
+            if candidate.evidence and "\n".join(each.sentence for each in candidate.evidence) == candidate.text:
+                return candidate
             return replace(candidate, evidence=tuple(map(index.evidence, split_sentences(candidate.text))))
 
         return replace(draft, candidates={view: list(map(linked, each)) for view, each in draft.candidates.items()})

@@ -21,13 +21,14 @@ class Guard(Refiner):
 
     class Options(core.Options):
         enabled: bool = True
+        candidates: int = Field(2, gt=0, description="to ask for; another's version of a sentence goes before a quote")
         min_support: float = Field(0.8, ge=0, le=1, description="higher is safer, and closer to quoting")
 
     options: Options
 
     @property
     def candidates(self) -> int:
-        return 2 if self.options.enabled else 1
+        return self.options.candidates if self.options.enabled else 1
 
     def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
         return [self._refine(draft) if self.options.enabled else draft for draft in drafts]
@@ -39,7 +40,7 @@ class Guard(Refiner):
             checked, reasons = self._checked(draft, view, index)
             candidates[view] = [checked]
             if reasons:
-                count = f"{len(reasons)} sentence{'s' * (len(reasons) > 1)}"
+                count = f"{len(reasons)} sentence{'s' if len(reasons) > 1 else ''}"
                 warnings.append(
                     f"The guard replaced or removed {count} of the {view}: {'; '.join(dict.fromkeys(reasons))}."
                 )
@@ -50,6 +51,10 @@ class Guard(Refiner):
             return objection(evidence, index, self.options.min_support)
 
         best, *others = draft.candidates[view]
+        if best.evidence and all(
+            each.sources and each.sentence.endswith(each.sources[0].text) for each in best.evidence
+        ):
+            return best, []  # quotations that came with their places
         claims = [index.evidence(sentence) for sentence in split_sentences(best.text)]
         reasons = [reason for claim in claims if (reason := objects(claim))]
         if not reasons:

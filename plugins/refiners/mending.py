@@ -12,6 +12,7 @@ from toolkit.core import Candidate, Draft, Extract, Refiner, Request, split_sent
 
 from .._shared.wording.finishing import finished, without_repeats
 from .._shared.wording.quoting import kept_apart, own_words, without_own_work
+from .._shared.wording.support import is_said
 from .._shared.wording.voice import is_personal, is_reported, third_person
 
 _FEWEST_WORDS = 80  # with less to read, a model makes things up
@@ -84,6 +85,27 @@ class Apart(Refiner):
 
     def refine(self, drafts: Sequence[Draft], request: Request) -> Sequence[Draft]:
         return drafts
+
+
+class Once(Refiner):
+    """Drops the sentences that another view of the summary has said, unless that leaves none."""
+
+    def refine(self, drafts: Sequence[Draft], request: Request) -> list[Draft]:
+        def fresh(candidate: Candidate, said: Sequence[str]) -> Candidate:
+            sentences = split_sentences(candidate.text)
+            kept = [each for each in sentences if not is_said(each, said)]
+            return (
+                replace(candidate, text=" ".join(kept))
+                if 0 < len(kept) < len(sentences) and not candidate.evidence
+                else candidate
+            )
+
+        return [
+            replace(
+                d, candidates={view: [fresh(c, d.extract.said) for c in each] for view, each in d.candidates.items()}
+            )
+            for d in drafts
+        ]
 
 
 class Quote(Refiner):

@@ -34,23 +34,57 @@ document.addEventListener("keydown", (event) => {
 });
 back.addEventListener("click", () => {
   back.hidden = true;
-  chosen.focus();
+  chosen?.focus();
 });
+
+const folded = (text) => text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
+
+// Ticks are kept by paper, since a browser would restore them by position. Storage may be switched off.
+const STORE = `toolkit shortlist ${location.pathname}`;
+function storedTicks() {
+  try {
+    return new Set(JSON.parse(localStorage.getItem(STORE)));
+  } catch {
+    return new Set();
+  }
+}
 
 function setUpDigest(table) {
   const search = document.getElementById("search");
-  const texts = new Map([...table.tBodies].map((row) => [row, row.dataset.csv.toLowerCase()]));
+  const rows = [...table.tBodies];
+  const texts = new Map();
   const shortlist = () => [...table.tBodies].filter((row) => row.querySelector("input").checked);
 
-  function update() {
-    const words = search.value.toLowerCase().split(/\s+/);
-    for (const [row, text] of texts) row.hidden = !words.every((word) => text.includes(word));
-    const shown = [...texts.keys()].filter((row) => !row.hidden).length;
-    document.getElementById("count").textContent = `${shown} shown, ${shortlist().length} on the shortlist`;
-    for (const button of all("[data-export]")) button.disabled = !shortlist().length;
+  function textOf(row) {
+    if (!texts.has(row)) texts.set(row, folded(all(".open, .gist, .byline, .claim", row).map((e) => e.textContent).join(" ")));
+    return texts.get(row);
   }
+
+  function update() {
+    const words = folded(search.value).split(/\s+/).filter(Boolean);
+    for (const row of rows) row.hidden = !words.every((word) => textOf(row).includes(word));
+    const shown = rows.filter((row) => !row.hidden).length;
+    const ticked = shortlist().length;
+    document.getElementById("count").textContent = `${shown} shown, ${ticked} on the shortlist`;
+    for (const button of all("[data-export]")) button.disabled = !ticked;
+  }
+
+  function restore() {
+    const ticks = storedTicks();
+    for (const row of rows) row.querySelector("input").checked = ticks.has(row.dataset.id);
+    update();
+  }
+
   document.addEventListener("input", update);
-  update();
+  table.addEventListener("change", () => {
+    try {
+      localStorage.setItem(STORE, JSON.stringify(shortlist().map((row) => row.dataset.id)));
+    } catch {
+      // The ticks then last until the page is left.
+    }
+  });
+  window.addEventListener("pageshow", restore);
+  restore();
 
   for (const button of all(".open")) {
     button.addEventListener("click", () => {

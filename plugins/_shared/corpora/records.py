@@ -5,7 +5,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, TypeVar
 
-from toolkit.core import Failure, InputError, Paper, Reader, Reference, Source
+from toolkit.core import Failure, InputError, Paper, Reader, Reference, Source, cache_key
 
 Record = dict[str, Any]
 T = TypeVar("T")
@@ -68,5 +68,25 @@ class RecordReader(Reader):
     def match(self, source: Source) -> float:
         return 0.9 * any(map(self.fits, source.first_records))
 
+    def splits(self, source: Source) -> bool:
+        return True
+
     def read(self, source: Source) -> Iterator[Paper | Failure]:
         return (convert(place, record, self.paper) for place, record in source.records())
+
+
+class Repeats:
+    """The papers that were seen in a layout that repeats a paper in each of its rows."""
+
+    def __init__(self) -> None:
+        self._seen: dict[str, str] = {}
+
+    def has(self, row: Record) -> bool:
+        """Whether an earlier row had this paper. One with its id and another text raises `InputError`."""
+        key, content = record_id(row), cache_key(row.get("paper", row.get("text")))
+        if key in self._seen and self._seen[key] != content:
+            raise InputError("an earlier row has a different paper under this id. Give each paper an id of its own.")
+        known = key in self._seen
+        if key:
+            self._seen[key] = content
+        return known

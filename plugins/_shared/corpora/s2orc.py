@@ -28,11 +28,12 @@ def metadata_beside(parses: Path) -> Path | None:
     """The metadata shard of S2ORC 20200705 that goes with a shard of parses."""
     name = parses.name.replace("pdf_parses", "metadata")
     places = (parses.resolve().parent.parent / "metadata" / name, parses.with_name(name))
-    return next((place for place in places if name != parses.name and place.is_file()), None)
+    is_shard = name != parses.name or parses.resolve().parent.name == "pdf_parses"  # the sample's have one name
+    return next((place for place in places if is_shard and place != parses and place.is_file()), None)
 
 
 def marked_text(text: str, citations: Iterable[tuple[int, int, str | None]]) -> str:
-    """Mark these spans, each with the id of its reference. One that is only numbers is a marker, and will be removed."""
+    """Mark these spans, each with the id of its reference. One that is only numbers is a marker, to be removed."""
     pieces, done = [], 0
     for start, end, reference in citations:
         if start >= done:

@@ -73,7 +73,8 @@ def annotated_paper(record: Record, details: Record | None = None) -> Paper:
                 if start <= c["start"] < span["end"]
             ]
             sections[-1][1].append((marked_text(piece, inside), None))
-    ids = {key.lower(): value for key, value in (record.get("externalids") or {}).items()}
+    external = record.get("externalids") or (record.get("openaccessinfo") or {}).get("externalids") or {}
+    ids = {key.lower(): value for key, value in external.items()}
     return Paper.build(
         paper_id=record_id(record),
         title=details.get("title") or record.get("title") or next(iter(texts("title")), ""),

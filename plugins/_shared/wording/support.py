@@ -1,7 +1,9 @@
 """Find the sentences of a paper that a claim's words come from, and how much of the claim they cover."""
 
+import functools
 import math
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from itertools import pairwise
 
 from toolkit.core import Evidence, Paper, Passage, content_terms
@@ -22,6 +24,17 @@ def repeats(sentence: str, other: str) -> bool:
     """Whether the sentence says little that the other does not."""
     terms = set(claim_terms(sentence))
     return len(terms & set(claim_terms(other))) >= 0.75 * len(terms)
+
+
+def is_said(sentence: str, said: Sequence[str]) -> bool:
+    """Whether one of these sentences says the same, numbers included."""
+    terms = set(claim_terms(sentence))
+    return any(len(terms & other) >= 0.8 * len(terms) for other in map(_term_set, said))
+
+
+@functools.lru_cache(maxsize=256)
+def _term_set(sentence: str) -> frozenset[str]:
+    return frozenset(claim_terms(sentence))
 
 
 def _features(text: str) -> set[str]:

@@ -34,6 +34,12 @@ class Mup(Builder):
         if not exports:
             raise InputError(f"{request.source}: holds no reviews. Expected OpenReview's notes as JSON or JSON Lines.")
         summaries = self._summaries(exports, failures, dropped)
+        if not (summaries or failures):
+            raise InputError(
+                f"{request.source}: holds notes but no reviews. Note.to_json() leaves out a submission's "
+                "replies: export "
+                "the reviews too, or add each note's `details` as the API returns them for details=replies."
+            )
         is_export = set(exports)
         waiting = set(summaries)
 

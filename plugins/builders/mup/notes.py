@@ -16,6 +16,7 @@ _SUMMARY_FIELDS = (
     "summary_and_contributions",
     "paper_summary",
     "summary_of_contributions",
+    "paper_topic_and_main_contributions",
 )
 _REVIEW_FIELDS = ("review", "main_review")
 _IS_REVIEW = re.compile(r"/(?:official[_/])?review$", re.I)

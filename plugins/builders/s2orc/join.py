@@ -64,7 +64,8 @@ def write_facts(work: Pass, stream: TextIO) -> None:
         if not own or not (is_parse(record) or record.keys() & {"abstract", "title"}):
             return "not a record of S2ORC"
         if not is_parse(record):
-            rows += [("details", own, "", 0, details_of(record))] * bool(record.get("has_pdf_parse", True))
+            if record.get("has_pdf_parse", True):
+                rows.append(("details", own, "", 0, details_of(record)))
         elif not has_body(record):
             return "no body"
         else:

@@ -20,13 +20,19 @@ from toolkit.core import (
     Trainable,
     TrainingRequest,
 )
-from toolkit.plugins.kit import EncoderOptions, SentenceEncoder, SentenceRoles
+from toolkit.plugins.kit import (
+    AbstractOptions,
+    EncoderOptions,
+    SentenceEncoder,
+    SentenceRoles,
+    training_papers,
+    training_references,
+)
 
-from ...kit._supervision import AbstractOptions, training_papers, training_references
 from .inference import HEADS, Weights, layer_count, log_chances
 from .inputs import Inputs, inputs_of
 from .shortlist import shortlisted
-from .targets import target, target_of_cut, with_filler
+from .targets import by_roles, target, target_of_cut, with_filler
 
 if TYPE_CHECKING:
     import torch
@@ -51,8 +57,12 @@ class Gat(Extractor, Trainable):
 
     options: Options
     learned = ("model", "max_tokens", "features", "roles", "hidden", "layers", "graph")
-    formerly = MappingProxyType({"features": 1, "model": EncoderOptions().model})
+    formerly = MappingProxyType({"features": 1, "model": EncoderOptions.model_fields["model"].default})
     _in_training: "Ranker | None" = None
+
+    @property
+    def uses_device(self) -> bool:  # type: ignore[override]
+        return bool(self.options.model)
 
     def fingerprint(self) -> str:
         options = self.options
@@ -126,7 +136,13 @@ class Gat(Extractor, Trainable):
                     if references := training_references(example, view):
                         taught = target_of_cut if view in example.targets else target
                         targets[:, self._views.index(view)] = taught(paper, references)
-                items += [(self._inputs(paper, store=True), targets)] if targets.any() else []
+                if not targets.any():
+                    continue
+                inputs = self._inputs(paper, store=True)
+                if self._roles and example.targets.keys() & set(views):
+                    for column, view in enumerate(self._views):
+                        targets[:, column] = by_roles(view, targets[:, column], inputs.roles)
+                items.append((inputs, targets))
         return items
 
     def losses(self, items: Sequence[Any], request: TrainingRequest) -> "dict[str, torch.Tensor]":

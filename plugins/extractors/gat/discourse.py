@@ -8,7 +8,8 @@ import numpy as np
 from toolkit.core import Paper
 from toolkit.plugins.kit import SENTENCE_ROLES
 
-DISCOURSE_COUNT = 2 * len(SENTENCE_ROLES) + 15
+ROLE_COLUMN = 14  # the first of those with the roles' chances
+DISCOURSE_COUNT = ROLE_COLUMN + 2 * len(SENTENCE_ROLES) + 1
 
 _TESTED = re.compile(r"\b[pP] ?[<=>≤]|\bCI\b")
 _FIGURE = re.compile(r"\d\.\d|\d ?%")

@@ -8,6 +8,7 @@ import numpy as np
 from .inputs import Inputs
 
 HEADS = 4
+_ERF = (1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592, 0)
 
 Weights = Mapping[str, np.ndarray]
 
@@ -44,7 +45,7 @@ def _norm(weights: Weights, name: str, rows: np.ndarray) -> np.ndarray:
 def _gelu(rows: np.ndarray) -> np.ndarray:
     """With Abramowitz and Stegun's formula 7.1.26 for erf, which NumPy lacks. Its error is under 2e-7."""
     step = 1 / (1 + 0.3275911 / math.sqrt(2) * np.abs(rows))
-    series = np.polyval(np.float32([1.061405429, -1.453152027, 1.421413741, -0.284496736, 0.254829592, 0]), step)
+    series = np.polyval(np.array(_ERF, np.float32), step)
     return rows * (1 + np.sign(rows) * (1 - series * np.exp(-(rows**2) / 2))) / 2
 
 

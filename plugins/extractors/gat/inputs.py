@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from toolkit.core import Paper
-from toolkit.plugins.kit import SentenceRoles, WordBags, word_bags
+from toolkit.plugins.kit import SENTENCE_ROLES, SentenceRoles, WordBags, word_bags
 
-from .discourse import discourse_features
-from .features import distinct_pairs, numbered, sentence_features, stems_of
+from .discourse import ROLE_COLUMN, discourse_features
+from .features import FEATURE_COUNT, distinct_pairs, numbered, sentence_features, stems_of
 from .graph import copy_counts, paper_graph
 
 _WIDTH = 768  # of the vectors into which a sentence's words are hashed
@@ -25,6 +25,11 @@ class Inputs:
     edge_attr: np.ndarray  # (edges, kinds and weight)
     is_sentence: np.ndarray
     bags: WordBags | None
+
+    @property
+    def roles(self) -> np.ndarray:
+        """With `features=2`, the chances of SENTENCE_ROLES for each sentence."""
+        return self.x[self.is_sentence, FEATURE_COUNT + ROLE_COLUMN :][:, : len(SENTENCE_ROLES)]
 
 
 def inputs_of(paper: Paper, embeddings: np.ndarray | None, roles: SentenceRoles | None) -> Inputs:

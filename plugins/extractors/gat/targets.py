@@ -7,6 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from toolkit.core import Overlap, Paper, Sentence
+from toolkit.plugins.kit import SENTENCE_ROLES
 
 _TEMPERATURE = 0.15
 
@@ -24,6 +25,21 @@ def target_of_cut(paper: Paper, targets: Sequence[str]) -> np.ndarray:
         shares[quoted] = weight / max(len(quoted), 2)
     if len(paper.sentences) > count:
         shares[count:] = 0.15 * target(replace(paper, abstract_sentences=()), targets)
+    return shares / (shares.sum() or 1)
+
+
+def by_roles(view: str, shares: np.ndarray, roles: np.ndarray) -> np.ndarray:
+    """The target without most of what has the wrong role. `roles` are the chances of SENTENCE_ROLES.
+
+    Overlap alone would teach that a cited result is a contribution, and that a conclusion on the topic is context.
+    All early background gets a little of the context, and all of it where the abstract has none.
+    """
+    before = roles[:, [SENTENCE_ROLES.index("background"), SENTENCE_ROLES.index("earlier-work")]].sum(axis=1)
+    if view == "contribution":
+        shares = shares * (1 - 0.9 * before)
+    elif view == "context":
+        shares, early = shares * (0.03 + before), before**3 / (1 + np.arange(len(before)) / 10) ** 2
+        shares = 0.85 * shares / (shares.sum() or 1) + 0.15 * early / (early.sum() or 1)
     return shares / (shares.sum() or 1)
 
 

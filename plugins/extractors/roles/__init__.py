@@ -21,6 +21,8 @@ _OWN_WORK = ("aim", "result", "conclusion")
 class Roles(Extractor, Trainable):
     """Scores sentences by their roles. `context` takes the background, and any other view the paper's own work."""
 
+    uses_device = False
+
     class Options(TrainableOptions):
         dimensions: int = Field(24, gt=0, description="of a word's vector")
         hidden: int = Field(96, gt=0)

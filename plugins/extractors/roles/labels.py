@@ -10,8 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from toolkit.core import ROLES, Example, Paper, PlacedSentence, content_terms
-from toolkit.plugins.kit import SENTENCE_ROLES, WordBags, word_bags
-from toolkit.plugins.kit._roles import role_neighbours, role_places
+from toolkit.plugins.kit import SENTENCE_ROLES, WordBags, role_neighbours, role_places, word_bags
 
 _OWN = re.compile(
     r"\b(?:we|our|here|(?:this|present|current)(?: [\w-]+){0,3} (?:study|paper|work|trial|review))\b", re.I

@@ -7,8 +7,7 @@ import torch
 from torch import nn
 
 from toolkit.core import Paper
-from toolkit.plugins.kit import SENTENCE_ROLES, pooled_words
-from toolkit.plugins.kit._roles import PLACE_COLUMNS, role_chances
+from toolkit.plugins.kit import ROLE_PLACE_COLUMNS, SENTENCE_ROLES, pooled_words, role_chances
 
 from .labels import RoleItem
 
@@ -18,7 +17,7 @@ class Network(nn.Module):
         super().__init__()
         self.words = nn.Embedding(2**16, dimensions)
         nn.init.normal_(self.words.weight, std=0.02)
-        self.mix = nn.Linear(5 * dimensions + PLACE_COLUMNS, hidden)
+        self.mix = nn.Linear(5 * dimensions + ROLE_PLACE_COLUMNS, hidden)
         self.decide = nn.Linear(hidden, len(SENTENCE_ROLES))
 
     def forward(self, items: Sequence[RoleItem]) -> torch.Tensor:

@@ -23,11 +23,9 @@ from toolkit.core import (
     TrainableOptions,
     TrainingRequest,
 )
+from toolkit.plugins.kit import AbstractOptions, load_whole, training_extracts, training_references
 
 from ..._shared.wording.quoting import own_words
-from ...kit._lora import load_whole
-from ...kit._pairs import training_extracts
-from ...kit._supervision import AbstractOptions, training_references
 from .network import LEVELS, Forecaster
 from .phrases import Phrases, describe, phrases_of, words_of
 from .pieces import Piece, pieces_of
@@ -46,6 +44,9 @@ _BODY = 0.88  # or else a long perspective says the abstract again in the body's
 
 
 class Consensus(Generator, Trainable):
+    uses_device = False
+    takes_objectives = False
+
     class Options(TrainableOptions, AbstractOptions):
         length: int = Field(78, gt=0, description="higher gives longer summaries; 78 gives about 90 words")
         temperature: float = Field(0, ge=0, description="above 0, candidates are drawn by chance")

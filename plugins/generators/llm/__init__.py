@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 from urllib.parse import urlsplit
 
@@ -22,9 +23,8 @@ from toolkit.core import (
     TrainingRequest,
     cache_key,
 )
+from toolkit.plugins.kit import PairOptions, TuningOptions, apply_weights, make_trainable, save_adapter, training_pairs
 
-from ...kit._lora import TuningOptions, apply_weights, make_trainable
-from ...kit._pairs import PairOptions, training_pairs
 from .chat import Chat, Messages, Reply, prose
 from .local import MODEL_OPTION, LocalChat
 from .sources import Shots, extract_text, paper_text
@@ -46,6 +46,9 @@ class Llm(Generator, Trainable):
         context_tokens: int | None = Field(None, ge=128, description="by default the model's own, or 8192 for a server")
         max_tokens: int = Field(256, ge=8, description="of a reply")
         temperature: float | None = Field(0, ge=0, description="none leaves it to the server")
+        thinking_tokens: int = Field(
+            4096, ge=0, description="that a server's model gets beside, once it is seen to reason"
+        )
         shots: int = Field(0, ge=0, description="how many examples to show")
         examples: str | None = Field(None, description="the training split that they come from")
         dataset: str = Field("mup", description="the dataset plugin that reads it")
@@ -69,6 +72,10 @@ class Llm(Generator, Trainable):
     @property
     def papers_at_once(self) -> int:
         return max(8, 2 * self.options.concurrency if self.options.server else self.options.batch_size)
+
+    @property
+    def uses_device(self) -> bool:  # type: ignore[override]
+        return not self.options.server
 
     def fingerprint(self) -> str:
         self._check()
@@ -102,7 +109,7 @@ class Llm(Generator, Trainable):
         if options.server:
             from .server import ServerChat
 
-            settings = ("key_variable", "concurrency", "timeout", "retries")
+            settings = ("key_variable", "concurrency", "timeout", "retries", "thinking_tokens")
             self._use(ServerChat(options.server, options.model, **{name: getattr(options, name) for name in settings}))
             return
         # An adapter's small updates would be rounded away in bfloat16.
@@ -164,14 +171,31 @@ class Llm(Generator, Trainable):
         for view, (reply, note) in outcomes.items():
             if reply.error or not (text := prose(reply)):
                 cut = "was cut off before its first full stop (raise generator.max_tokens)"
+                cut = "ended in its reasoning (raise generator.thinking_tokens)" if reply.thought else cut
                 cause = reply.error or f"the model's reply {cut if reply.cut else 'was empty'}"
                 return Failure(source=self.name, message=f"no {view}: {re.sub(r'[.]$', '', cause)}.")
             candidates[view] = [Candidate(text)]
             warnings += [note] if note else []
-            warnings += [f"The {view} was cut off, and ends at its last whole sentence."] * reply.cut
+            if reply.cut:
+                warnings.append(f"The {view} was cut off, and ends at its last whole sentence.")
+            if reply.prompt_cut:
+                warnings.append(
+                    f"The server read only about {reply.prompt_cut} tokens of the prompt. Raise its context length "
+                    f"(for Ollama, OLLAMA_CONTEXT_LENGTH), or set generator.context_tokens={reply.prompt_cut}."
+                )
         replies = [reply for reply, _ in outcomes.values()]
         tokens = {"prompt": sum(r.prompt_tokens for r in replies), "reply": sum(r.reply_tokens for r in replies)}
         return Draft(extract, candidates, tuple(warnings), tokens)
+
+    def export(self, folder: Path, *, adapter: bool = False) -> None:
+        if adapter:
+            save_adapter(self.checkpoint, folder, self.options, "CAUSAL_LM")
+            return
+        model = self.runtime.load_model("AutoModelForCausalLM", self.options.model, option=MODEL_OPTION)
+        apply_weights(model, self.checkpoint.tensors())
+        with self.runtime.quiet():
+            model.save_pretrained(folder)
+            self.runtime.load_tokenizer(self.options.model, option=MODEL_OPTION).save_pretrained(folder)
 
     def start_training(self, request: TrainingRequest) -> "torch.nn.Module":
         self._check()

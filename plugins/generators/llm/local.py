@@ -54,7 +54,7 @@ class LocalChat:
         import torch
 
         width = max(map(len, rows))
-        rows = [[-1] * (width - len(row)) * left + row + [-1] * (width - len(row)) * (not left) for row in rows]
+        rows = [[-1] * (width - len(row)) + row if left else row + [-1] * (width - len(row)) for row in rows]
         ids = torch.tensor(rows, device=self.model.device)
         return ids.masked_fill(ids < 0, self._ends[0]), ids >= 0
 
@@ -76,6 +76,8 @@ class LocalChat:
             for prompt, row in zip(prompts, output[:, ids.shape[1] :].tolist(), strict=True):
                 end = next((index + 1 for index, token in enumerate(row) if token in self._ends), None)
                 text = self._tokenizer.decode(row[:end], skip_special_tokens=True)
+                if self._tokenizer.decode(prompt[-4:]).rstrip().endswith("<think>"):
+                    text = f"<think>{text}"
                 replies.append(Reply(text=text, cut=not end, prompt_tokens=len(prompt), reply_tokens=end or len(row)))
             return replies
 

@@ -6,9 +6,7 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from toolkit.core import ConfigError, Extract, InputError, Paper, PlacedSentence, Registry
-
-from ...kit._supervision import training_references
-from ...kit._targets import typical_first
+from toolkit.plugins.kit import training_references, typical_first
 
 _EXAMPLES_READ = 100
 

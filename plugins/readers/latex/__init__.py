@@ -14,6 +14,15 @@ from .prose import latex_paper
 
 _BY_PRODUCTS = (".bbl", ".bib", ".bst", ".sty", ".cls", ".clo", ".aux", ".log", ".out", ".blg", ".toc", ".eps")
 _GRAPHIC = re.compile(r"\\include(?:graphics|pdf)\*?\s*(?:\[[^\]]{0,200}\])?\s*\{+([^{}]{1,200})")
+_DATABASES = re.compile(r"\\(?:bibliography|addbibresource)\s*\{([^{}]{1,500})")
+
+
+def _optional(project: Archive | Folder, name: str) -> str:
+    """The paper can be read without its references."""
+    try:
+        return project.find(name) or ""
+    except InputError:
+        return ""
 
 
 class Latex(Reader):
@@ -21,7 +30,7 @@ class Latex(Reader):
 
     def match(self, source: Source) -> float:
         if is_archive(source):
-            return 0.4
+            return 0.4 if source.head.startswith(b"PK") else 0.5  # arXiv's archives may have any name
         if source.suffix in (".tex", ".ltx") and source.head_text:
             return 0.7
         return 0.55 * (source.head_text[:1] in ("%", "\\") and is_main(source.head_text))
@@ -29,7 +38,12 @@ class Latex(Reader):
     def read(self, source: Source) -> Iterator[Paper]:
         project = Archive(source) if is_archive(source) else Folder(source)
         expander = Expander(project.find)
-        paper = latex_paper(expander.expand(project.main))
+        tokens = expander.expand(project.main)
+        if "\\bibitem" not in tokens and "\\bibitem" in (compiled := _optional(project, f"{project.stem}.bbl")):
+            tokens += ["\\begin{thebibliography}", *expander.expand(compiled[compiled.index("\\bibitem") :])]
+        names = [name.strip() for found in _DATABASES.findall(project.main) for name in found.split(",")]
+        databases = (_optional(project, f"{name.removesuffix('.bib')}.bib") for name in names[:20])
+        paper = latex_paper(tokens, databases)
         yield replace(paper, warnings=tuple(dict.fromkeys(expander.warnings)))
 
     def companions(self, files: Sequence[Path]) -> Iterator[Path]:

@@ -1,22 +1,33 @@
 """Expand `\\input` and the paper's own simple macros and environments."""
 
+import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from toolkit.core import InputError
 
+from .conditions import Conditions
+from .packages import Glossary, accepted
 from .tokens import PARAGRAPH, Stack, tokenize
+from .units import quantity
 
 MAX_TOKENS = 5_000_000
 MAX_INPUT_DEPTH = 20
 
-_DEFINE = ("\\newcommand", "\\renewcommand", "\\providecommand", "\\DeclareRobustCommand", "\\DeclareMathOperator")
+_DEFINE: tuple[str, ...] = (
+    "\\newcommand",
+    "\\renewcommand",
+    "\\providecommand",
+    "\\DeclareRobustCommand",
+    "\\DeclareMathOperator",
+)
+_DEFINE += ("\\DeclareSIUnit",)
 _LEAVE = "\\leave input"  # no file can hold this token
 # Papers restyle these, but what they mean stays.
 _KEPT = re.compile(
     r"\\(?:(?:sub)*(?:section|paragraph)|chapter|title|author|maketitle|abstract|appendix|begin|end|item"
-    r"|cite\w*|ref|caption|footnote|thanks|par|label|thebibliography|proof|and|input|include|.*@.*)"
+    r"|cite\w*|ref|caption|footnote|thanks|par|label|thebibliography|proof|and|bibitem|newblock|bibinfo|bibfield|input|include|.*@.*)"
 )
 
 
@@ -28,16 +39,23 @@ class _Macro:
 
 
 class Expander:
+    """Turns TeX into tokens in which the paper's own definitions are put in. `find` gives the text of a file."""
+
     def __init__(self, find: Callable[[str], str | None]) -> None:
         self.warnings: list[str] = []
         self._find = find
         self._macros: dict[str, _Macro] = {}
-        self._open: list[str] = []
+        self._bodies: dict[str, list[str]] = {}
+        self._conditions, self._glossary = Conditions(), Glossary()
+        self._open: list[tuple[str, str]] = []  # each file that is being read, and the folder that it imports from
+        self._is_aastex = False
         self._budget = MAX_TOKENS
         self._stack = Stack([])
 
     def expand(self, text: str) -> list[str]:
         output: list[str] = []
+        self._stack = Stack([])
+        self._is_aastex |= bool(re.search(r"\\documentclass[^{]{0,200}\{aastex", text))
         self._push(tokenize(text))
         stack, idle = self._stack, 0
         while stack:
@@ -92,20 +110,26 @@ class Expander:
                 self._define(name, _Macro(body, len(marks)))
         elif token == "\\let":
             name, _, other = stack.name(), stack.take("="), stack.name()
+            self._conditions.declare(name, other)
             self._macros |= {name: self._macros[other]} if other in self._macros and not _KEPT.fullmatch(name) else {}
-        elif token == "\\iffalse":
-            depth = 1
-            while stack and depth:
-                skipped = stack.pop()
-                depth += (skipped.startswith("\\if") and skipped not in ("\\iff", "\\ifthenelse")) - (skipped == "\\fi")
-                depth -= skipped == "\\else" and depth == 1
         elif token in ("\\input", "\\include", "\\subfile", "\\import", "\\subimport"):
-            self._input(stack.name() + stack.name() if "import" in token else self._file_name())
+            here = self._open[-1][1] if self._open else ""
+            folder = here if "import" not in token else posixpath.join(here if "sub" in token else "", stack.name())
+            self._input(self._file_name(), folder, sets_folder=token == "\\subfile")
         elif token == _LEAVE:
             self._open.pop()
+        elif (text := quantity(token, stack, self._with_bodies)) is not None:
+            self._push(list(text))
+        elif (words := self._glossary.words(token, stack)) is not None or (
+            words := accepted(token, stack, old_first=self._is_aastex)
+        ) is not None:
+            self._push(words)
         else:
-            return False
+            return self._conditions.handle(token, stack, self._bodies)
         return True
+
+    def _with_bodies(self, tokens: list[str]) -> list[str]:
+        return [each for token in tokens for each in self._bodies.get(token, (token,))]
 
     def _define(self, name: str, macro: _Macro) -> None:
         # A body that tests a condition or names its own macro needs TeX itself to come to an end.
@@ -113,7 +137,7 @@ class Expander:
             name in self._macros and name in macro.body
         )
         if name.startswith("\\") and not _KEPT.fullmatch(name) and not programmed:
-            self._macros[name] = macro
+            self._macros[name], self._bodies[name] = macro, macro.body
 
     def _file_name(self) -> str:
         if self._stack.peek() == "{":
@@ -121,12 +145,13 @@ class Expander:
         self._stack.take(first := self._stack.peek())
         return first + "".join(self._stack.until(" ", PARAGRAPH))
 
-    def _input(self, name: str) -> None:
-        key = name.removeprefix("./").removesuffix(".tex")
-        if key in self._open or len(self._open) >= MAX_INPUT_DEPTH:
-            raise InputError(f"\\input{{{name}}} loops, or is nested more than {MAX_INPUT_DEPTH} deep.")
-        if (text := self._find(name)) is None:
+    def _input(self, name: str, folder: str, *, sets_folder: bool) -> None:
+        paths = [posixpath.normpath(each).removesuffix(".tex") for each in (posixpath.join(folder, name), name)]
+        path, text = next(((each, text) for each in paths if (text := self._find(each)) is not None), ("", None))
+        if text is None:
             self.warnings.append(f"\\input{{{name[:100]}}} was left out: it is not in the paper's folder.")
-        else:
-            self._open.append(key)
-            self._push([*tokenize(text), " ", _LEAVE])
+            return
+        if path in dict(self._open) or len(self._open) >= MAX_INPUT_DEPTH:
+            raise InputError(f"\\input{{{name}}} loops, or is nested more than {MAX_INPUT_DEPTH} deep.")
+        self._open.append((path, posixpath.dirname(path) if sets_folder else folder))
+        self._push([*tokenize(text), " ", _LEAVE])

@@ -26,6 +26,7 @@ def is_main(text: str) -> bool:
 class Folder:
     def __init__(self, source: Source) -> None:
         self.main = source.text(MAX_TEXT)
+        self.stem = source.path.stem if source.path else ""
         self._root = source.path.resolve().parent if source.path else None
 
     def find(self, name: str) -> str | None:
@@ -47,6 +48,8 @@ class Archive:
         total = 0
         try:
             for count, (name, data) in enumerate(_members(source.data()), 1):
+                if len(data) > MAX_TEXT and name.endswith(".bib"):
+                    continue  # a whole field's bibliography
                 if count > MAX_MEMBERS or (total := total + len(data)) > MAX_TEXT:
                     raise InputError(
                         f"the archive is over the limit of {MAX_MEMBERS:,} files or {MAX_TEXT >> 20} MB of TeX."
@@ -66,6 +69,7 @@ class Archive:
 
         main = max(mains, key=rank)
         self.main, self._root = self._files[main], posixpath.dirname(main)
+        self.stem = posixpath.splitext(posixpath.basename(main))[0]
 
     def find(self, name: str) -> str | None:
         path = posixpath.normpath(posixpath.join(self._root, name))
@@ -87,4 +91,4 @@ def _members(data: bytes) -> Iterator[tuple[str, bytes]]:
 
 
 def _is_tex(name: str) -> bool:
-    return name.lower().endswith((".tex", ".ltx")) and "__MACOSX" not in name
+    return name.lower().endswith((".tex", ".ltx", ".bbl", ".bib")) and "__MACOSX" not in name

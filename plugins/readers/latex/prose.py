@@ -2,9 +2,11 @@
 
 import re
 import unicodedata
+from collections.abc import Iterable
 
-from toolkit.core import InputError, Paper, RawSection
+from toolkit.core import InputError, Paper, RawSection, cite, superscript, tex_symbol
 
+from .bibliography import from_database, listed
 from .tokens import PARAGRAPH, Stack
 
 MAX_DEPTH = 50
@@ -22,7 +24,7 @@ _ARGUMENTS_TO_DROP = {
         "colorbox href pagestyle thispagestyle pagenumbering todo marginpar inst orcidID titlerunning authorrunning "
         "nocite ccsdesc icmlaffiliation icmlkeywords icmltitlerunning hypersetup parbox raisebox scalebox phantom "
         "subjclass pacs markright linespread setstretch addtocontents printAffiliationsAndNotice "
-        "IEEEauthorblockA".split(),
+        "IEEEauthorblockA addbibresource bibinfo bibfield natexlab sisetup".split(),
         1,
     ),
     **dict.fromkeys(
@@ -44,16 +46,30 @@ _WORDS = {
 }
 _REFERENCES = ("\\ref", "\\eqref", "\\pageref", "\\autoref", "\\cref", "\\Cref")
 _KINDS = {"fig": "Figure", "tab": "Table", "sec": "Section", "eq": "Equation", "alg": "Algorithm", "app": "Appendix"}
+_FIVE_PARTS = ("Context", "Aims", "Methods", "Results", "Conclusions")
+_IN_THE_SENTENCE = ("citet", "newcite", "textcite", "citeauthor", "citealt")
 _MATH_END = {"$": "$", "\\(": "\\)", "$$": "$$", "\\[": "\\]"}
 
 
 class _Document:
-    def __init__(self, tokens: list[str]) -> None:
+    def __init__(self, tokens: list[str], databases: Iterable[str]) -> None:
         self.fields: dict[str, str] = {}
         self.authors: list[str] = []
         self.sections: list[tuple[str, int | None, list[str]]] = [("", None, [])]
         self._numbers = _label_numbers(tokens)
         self._in_body = "\\begin{document}" not in tokens
+        self._names: dict[str, str] = {}  # of the authors of each reference
+        entries = list(listed(tokens, lambda part: self._text(part, 0)))
+        if not entries:
+            cited = {
+                key
+                for at, token in enumerate(tokens)
+                if _cites(token)
+                for key in _keys(Stack(tokens[at + 1 : at + 400]))
+            }
+            entries = [entry for text in databases for entry in from_database(text, cited)]
+        self.references = list({reference.id: reference for reference, _ in entries}.values())
+        self._names = {reference.id: names for reference, names in entries}
         stack = Stack(tokens)
         while stack:
             self._structure(stack.pop(), stack)
@@ -61,7 +77,14 @@ class _Document:
     def _structure(self, token: str, stack: Stack) -> None:
         if token in ("\\title", "\\icmltitle", "\\Title", "\\abstract", "\\Abstract") and stack.peek() in ("{", "["):
             stack.optional()
-            self.fields.setdefault(token.lower()[1:].removeprefix("icml"), self._text(stack.argument(), 0))
+            parts = [self._text(stack.argument(), 0)]
+            while token == "\\abstract" and len(parts) < 5 and stack.peek() == "{":  # Astronomy & Astrophysics
+                parts.append(self._text(stack.argument(), 0))
+            if len(parts) == 5:
+                parts = [
+                    f"{label}: {part.strip()}" for label, part in zip(_FIVE_PARTS, parts, strict=True) if part.strip()
+                ]
+            self.fields.setdefault(token.lower()[1:].removeprefix("icml"), " ".join(parts))
         elif token in ("\\author", "\\icmlauthor"):
             stack.optional()
             self._add_authors(stack.argument())
@@ -103,21 +126,21 @@ class _Document:
             return _WORDS[token]
         if token in _MATH_END or token == "\\ensuremath":
             formula = stack.until(_MATH_END[token], PARAGRAPH) if token in _MATH_END else stack.argument()
-            inline = "".join(f"{each}{{}}" if each[1:].isalpha() and each[0] == "\\" else each for each in formula)
-            return (
-                _after_display(formula)
-                if token in ("$$", "\\[")
-                else f"\\({inline.replace('$', '')}\\)" * bool(formula)
-            )
+            if token in ("$$", "\\["):
+                return _after_display(formula)
+            return f"\\({_joined(formula)}\\)" if formula else ""
         if token[0] != "\\":
             return token
         if name.startswith(("begin{", "end{")):
             return self._environment(token, stack)
         if name in _ACCENTS:
             return unicodedata.normalize("NFC", self._text(stack.argument(), depth)[:1] + _ACCENTS[name])
-        if "cite" in name.lower() and name != "nocite":
-            stack.take("*"), stack.optional(), stack.optional(), stack.argument()
-            return " prior work" if name.lower() in ("citet", "newcite", "textcite", "citeauthor") else " [1]"
+        if _cites(token):
+            keys = _keys(stack)
+            if name.lower() not in _IN_THE_SENTENCE:
+                return f" {cite(keys)}"
+            names = [self._names.get(key) for key in keys]
+            return f" {cite(keys, ' and '.join(filter(None, names)) if all(names) else 'prior work')}"
         if token in _REFERENCES:
             stack.take("*")
             label = stack.name().partition(",")[0]
@@ -135,12 +158,16 @@ class _Document:
             stack.take("*"), stack.optional()
             for _ in range(_ARGUMENTS_TO_DROP[name]):
                 stack.argument()
+        elif name == "textsuperscript":
+            return superscript(self._text(stack.argument(), depth))
         elif name == "texorpdfstring":
             stack.argument()
         elif name in ("vskip", "hskip", "kern"):
             while re.fullmatch(r"[-.\d]+(?:pt|in|cm|mm|em|ex)?|in|cm|pt", stack.peek()):
                 stack.take(stack.peek())
-        return ""  # any other command goes, and what is in its braces stays
+        elif name.isalpha():
+            return tex_symbol(name) or ""  # any other command goes, and what is in its braces stays
+        return ""
 
     def _environment(self, token: str, stack: Stack) -> str:
         name = token.partition("{")[2].rstrip("*}")
@@ -154,6 +181,21 @@ class _Document:
             while name in _ENVIRONMENT_ARGUMENTS and stack.peek() == "{":
                 stack.argument()
         return "\n"
+
+
+def _joined(formula: list[str]) -> str:
+    """A macro's expansion can put a letter right after a command."""
+    pairs = zip(formula, [*formula[1:], ""], strict=True)
+    return "".join(f"{a} " if re.fullmatch(r"\\\w+", a) and b[:1].isalpha() else a for a, b in pairs if a != "$")
+
+
+def _cites(token: str) -> bool:
+    return token.startswith("\\") and "cite" in token.lower() and not re.search(r"nocite|style|\{|@", token)
+
+
+def _keys(stack: Stack) -> list[str]:
+    stack.take("*"), stack.optional(), stack.optional()
+    return [key.strip() for key in stack.name().split(",")]
 
 
 def _after_display(formula: list[str]) -> str:
@@ -187,8 +229,9 @@ def _label_numbers(tokens: list[str]) -> dict[str, str]:
     return numbers
 
 
-def latex_paper(tokens: list[str]) -> Paper:
-    document = _Document(tokens)
+def latex_paper(tokens: list[str], databases: Iterable[str] = ()) -> Paper:
+    """`databases` are the texts of .bib files. They are read only if the tokens list no references."""
+    document = _Document(tokens, databases)
     sections = [RawSection(heading, _typography("".join(parts)), level) for heading, level, parts in document.sections]
     # With an abstract, what stands before the first heading is a title page, unless it is long.
     if len(sections) > 1 and len(sections[0].text) < 1500 and "abstract" in document.fields:
@@ -198,4 +241,5 @@ def latex_paper(tokens: list[str]) -> Paper:
         abstract=document.fields.get("abstract", ""),
         sections=sections,
         authors=document.authors,
+        references=document.references,
     )

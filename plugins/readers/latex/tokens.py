@@ -45,6 +45,12 @@ class Stack:
         """The next token that is not a space."""
         return next((token for token in reversed(self._tokens) if token != " "), "")
 
+    def skip_spaces(self) -> bool:
+        """Whether anything is left after them."""
+        while self._tokens[-1:] == [" "]:
+            self._tokens.pop()
+        return bool(self._tokens)
+
     def take(self, token: str) -> bool:
         """Pass over the token, and spaces before it, if it comes next."""
         if self.peek() != token:

@@ -22,7 +22,9 @@ _NO_NAME = re.compile(
     r"|Anonymous|Received|New York|Article|Study|Trial|Review|Protocol|Analysis|Access|The|Of|For|Key ?words)\b",
     re.I,
 )
-_BETWEEN = re.compile(r"[,;&·•|⋅∙\ufffd]|\b(?:and|AND)\b|[\d*∗†‡§¶#⋆♠♣♦♢♡☯¤✉]+|\bon behalf of.*|\bfor the .*")
+_BETWEEN = re.compile(
+    r"[,;&·•|⋅∙\ufffd]| \.(?= |$)|(?<=[a-z])ID\b|\b(?:and|AND)\b|[\d*∗†‡§¶#⋆♠♣♦♢♡☯¤✉]+|\bon behalf of.*|\bfor the .*"
+)
 
 
 def _parts(text: str) -> list[str]:
@@ -76,6 +78,8 @@ def _listed(lines: list[Line], beside: list[Line]) -> list[str]:
     for line in sorted([*lines, *beside], key=lambda line: (round(line.y / 4), line.left)):
         if line.y < first.y - 2 or line.font.name != first.font.name or abs(line.size - first.size) > 0.3:
             continue
+        if last and line.y > last.y + 2 and line in lines and _ends_the_names(line, last):
+            break
         goes_on = last is not None and 0 < line.y - last.y < 1.8 * line.size and _is_list(last)
         if not (has_names(line) or (goes_on and not _NO_NAME.search(line.text))):
             continue
@@ -84,6 +88,12 @@ def _listed(lines: list[Line], beside: list[Line]) -> list[str]:
         )
         last = line
     return list(dict.fromkeys(filter(_is_name, _parts(text.lstrip(",")))))
+
+
+def _ends_the_names(line: Line, last: Line) -> bool:
+    """A list of names is in one piece, and addresses in its font follow it. Names in a grid have addresses between."""
+    listed = len(_parts(",".join(last.fields))) > 1 or not last.fields[-1] or bool(last.marks)
+    return listed and (line.y - last.y > 6 * line.size or (not line.fields[0] and bool(_NO_NAME.search(line.text))))
 
 
 def _is_list(line: Line) -> bool:

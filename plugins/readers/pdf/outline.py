@@ -18,7 +18,8 @@ _ENTRY = re.compile(r"\[?\d{1,3}[.\]] ?[A-Z]")
 _YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?[.,;)]")
 _KEYWORDS = re.compile(r"(?:Key ?[Ww]ords|KEY ?WORDS|Index Terms|CCS Concepts|Plain Language Summary)\b")
 _MAIN = re.compile(
-    r"(?:\d\.? )?(?:Introduction|Background|(?:(?:Materials?|Patients) and )?Methods|Results(?: and discussion)?|Discussion)",
+    r"(?:\d\.? )?(?:Introduction|Background|(?:(?:Materials?|Patients) and )?Methods"
+    r"|Results(?: and discussion)?|Discussion)",
     re.I,
 )
 _BACK_MATTER = ("references", "boilerplate")
@@ -173,7 +174,12 @@ def outline(blocks: Sequence[Block], body: Body) -> list[Part]:
     """The first part is the front matter."""
     blocks = list(_split_headings(blocks, body))
     parts, unheaded = [Part()], Part("References")
+    # A table can have a column "References". Of several, only the last is certain to head the list.
+    named = [block for block in blocks if len(block.text) < 30 and heading_role(block.text) == "references"]
+    columns = [block for block in named[:-1] if not body.is_flush(block.first, indent=2)]
     for index, block in enumerate(blocks):
+        if any(block is column for column in columns):
+            continue
         part, line = parts[-1], block.first
         in_front = len(parts) == 1 and line.page == blocks[0].first.page
         if label := _run_in_label(line):
@@ -211,7 +217,8 @@ def _may_follow(block: Block, parts: list[Part], in_front: bool) -> bool:
     if role == "boilerplate" and block.first.page <= 2 and (in_front or last.role == "abstract"):
         return False  # a sidebar
     if in_front:  # names and addresses stand out too
-        return (role != "other" and len(text.split()) < 6) or (numbered and text[0] in "1I" and "," not in text)
+        first = numbered and text[0] in "1I" and ("," not in text or role == "introduction")
+        return first or (role != "other" and len(text.split()) < 6)
     if last.role == "abstract" and last.line and _STRUCTURED.match(text) and block.first.size < last.line.size - 0.3:
         return False
     if last.role == "references" and last.line:

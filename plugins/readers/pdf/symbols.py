@@ -19,8 +19,12 @@ _SLOTS = [
     (re.compile(pattern, re.I), slots)
     for pattern, slots in [
         (r"^Symbol(?:MT|Std)?(?:$|[-,])", _GREEK),
-        (r"Math(?:ematical)?-?Pi(?:LTStd)?(?:-?One|-?1)?$|GreekwithMathPi|AdvP7DA6|AdvPS_?MPi?-?(?:One|1)$", _MATH_PI),
+        (
+            r"Math(?:ematical)?-?Pi(?:LTStd)?(?:-?One|-?1)?$|GreekwithMathPi|AdvP7DA6|AdvPS586B|AdvPS_?MPi?-?(?:One|1)$",
+            _MATH_PI,
+        ),
         (r"AdvPSMP1[03]", dict(zip("abcdehjklmpqrstvxDRX", "αβγδεθκλμνπρστυχωΔΣΩ", strict=True))),
+        (r"AdvPS3F4C13", _GREEK),
         (r"AdvTir_symb", dict(zip("9\\[BC*?&", "×<>≤≥~+≈", strict=True))),
         (r"AdvP4C4E74|AdvMacMthSy|TeX_CM_Maths_Symbols|AdvMT_SY", dict(zip("¼þðÞ½", "=+()[", strict=True))),
         (r"CMMI", {"`": "ℓ", "\x0f": "ε"}),
@@ -39,7 +43,10 @@ _ACCENTS = {
     "˚": ("\u030a", "au"),
     "˘": ("\u0306", "ga"),
 }
+_COMBINING = {combining: accent for accent, (combining, _) in _ACCENTS.items()}
 _ACCENTED = re.compile(f"([A-Za-zı]?)([{''.join(_ACCENTS)}])([A-Za-zı]?)")
+# Some fonts give their ligature for "Th" the slot of a sign.
+_TH = re.compile(r"(?:^|(?<=[.?!] ))[!#$%&)*+,./:;<=>?@\ufffd](?=(?:e|ey|eir|is|ese|ose|us|ere|erefore|en),? [\w(])")
 _DEGREES = re.compile(r"(?<=\d)( ?)[˚º◦∘](?![a-z])|(?<![^\W\d])[˚º◦∘](?= ?[CF]\b)|(?<=\d)( ?)\ufffd(?=[CF]\b)")
 
 
@@ -68,7 +75,9 @@ def _stands_for_a_sign(word: Word, following: Word) -> bool:
     if len(word.text) > 1 or word.font.size < 0.9 * following.font.size or word.font.name == following.font.name:
         return False
     glued = following.left - word.right < 0.1 * word.font.size
-    before_number = re.match(r"[\d.]", following.text) and abs(word.y - following.y) < 1
+    before_number = re.match(r"[\d.]", following.text) and (
+        abs(word.y - following.y) < 1 or following.right < word.left
+    )
     unit = glued and re.match(r"(?:[glLmM]|mol)\b", following.text)
     return bool((word.text in "0123456789" and before_number) or (word.text in "lm" and unit))
 
@@ -85,6 +94,8 @@ def _with_loose_accents(words: list[Word]) -> list[Word]:
     """Some files draw a line's accents after its words. Each goes to the nearest letter that can take it."""
     kept: list[Word] = []
     for word in words:
+        if word.text in _COMBINING:
+            word = replace(word, text=_COMBINING[word.text])
         strayed = word.text in _ACCENTS and kept and not -word.font.size < word.left - kept[-1].right < word.font.size
         if not strayed:
             kept.append(word)
@@ -119,6 +130,7 @@ def composed(line: str) -> str:
             return _accented(before, accent) + after
         return before + _accented(after, accent) if second < 99 else match[0]
 
+    line = _TH.sub("Th", line)
     if line.isascii() and "`" not in line:
         return line
     line = _DEGREES.sub(lambda match: f"{match[1] or match[2] or ''}°", line).replace("′′", "″")

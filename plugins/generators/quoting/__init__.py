@@ -1,0 +1,1 @@
+"""Generators that quote the paper, each choosing its sentences with a small network of its own."""
