@@ -21,6 +21,7 @@ from .core._commands.doctor import findings
 from .core._commands.inputs import papers_named
 from .core._commands.scaffold import write_package
 from .core._evaluation import tables
+from .core._evaluation.verifying import verified
 from .core._models import storage
 from .core._output.output import write_jsonl, write_papers
 from .core._pipeline.stages import MOST_PERSPECTIVES
@@ -87,6 +88,12 @@ class RunFormat(StrEnum):
 class ReadFormat(StrEnum):
     text = "text"
     jsonl = "jsonl"
+
+
+class VerifyFormat(StrEnum):
+    text = "text"
+    jsonl = "jsonl"
+    html = "html"
 
 
 class ScoreFormat(StrEnum):
@@ -232,6 +239,32 @@ def read(
             write_jsonl((paper.to_dict() for paper in papers), out)
         else:
             write_papers(papers, out)
+    raise typer.Exit(tally.exit_code)
+
+
+@app.command()
+def verify(
+    paths: Annotated[list[str], Argument(metavar="PATH...", help=_PATHS)],
+    summary: Annotated[str | None, Option(metavar="FILE", help="A summary as text or Markdown; - reads it in.")] = None,
+    predictions: Annotated[Path | None, Option(metavar="FILE", help="JSON Lines with paper_id and summaries.")] = None,
+    format: Annotated[VerifyFormat | None, Option(help="By default from the output's name, else text.")] = None,
+    output: OutputFile = None,
+    settings: Settings = None,
+    device: Device = "auto",
+    registry_file: RegistryFile = None,
+    debug: Debug = False,
+) -> None:
+    """Check a summary from anywhere: is each sentence supported by the paper, contradicted, or not found?
+
+    \b
+      toolkit verify paper.pdf --summary answer.md
+      toolkit verify papers --predictions summaries.jsonl --output checked.html
+    """
+    tally, registry, chosen = Tally(), core.Registry(registry_file), format_of(output, format, list(VerifyFormat))
+    text, papers = actions.summary_text(summary, paths), papers_named(paths, registry, None, output)
+    with destination(output, [*paths, str(summary or predictions)], registry) as out:
+        results = verified(papers, text, predictions, _options(settings), registry, _runtime(device))
+        actions.write_verified(results, out, chosen, tally)
     raise typer.Exit(tally.exit_code)
 
 

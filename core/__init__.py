@@ -18,6 +18,7 @@ from ._data.summary import Candidate, CitedWork, Draft, Evidence, Passage, Summa
 from ._data.view import View
 from ._evaluation.comparing import compare
 from ._evaluation.scoring import Scores, score
+from ._evaluation.verifying import verify
 from ._models.checkpoint import Checkpoint
 from ._models.runtime import Runtime
 from ._pipeline.building import build
@@ -152,4 +153,5 @@ __all__ = [
     "superscript",
     "tex_symbol",
     "train",
+    "verify",
 ]

@@ -17,6 +17,7 @@ _BUILT_IN = {
         ("lead", "lead:Lead", "The first sentences of the body"),
         ("abstract", "abstract:Abstract", "The abstract, whole or from its first 'we'"),
         ("meaning", "meaning:Meaning", "The opening sentences that are closest in meaning to the view's name"),
+        ("entailment", "entailment:Entailing", "The sentences that entail the view's name, by the guard's model"),
         ("lexrank", "lexrank:LexRank", "The sentences most central by TF-IDF similarity"),
     ],
     "generator": [
@@ -37,6 +38,7 @@ _BUILT_IN = {
     ],
     "refiner": [
         ("guard", "guard:Guard", "Replace sentences that the paper does not back"),
+        ("verdicts", "verdicts:Verdicts", "Judge each sentence: supported, contradicted or not found"),
         ("evidence", "evidence:EvidenceFinder", "Link each sentence to its sources in the paper"),
         ("whole-sentences", "mending:WholeSentences", "Drop an unfinished last sentence"),
         ("no-repeats", "mending:NoRepeats", "Drop sentences that say again what an earlier one said"),

@@ -6,9 +6,10 @@ import io
 import pytest
 from samples import record, write_jsonl
 
-from toolkit.core import EXAMPLE_PAPER, Candidate, Draft, Generator, Pipeline, read
+from toolkit.core import EXAMPLE_PAPER, Candidate, Draft, Generator, ModelError, Pipeline, Runtime, read
 
 (PAPER,) = read(EXAMPLE_PAPER)
+LOWERS = next(each.text for each in PAPER.sentences if each.text.startswith("Removing the drainage"))
 TRUE = "Tidemark detects 84% of floods, compared with 58% for the radar baseline."
 
 
@@ -38,23 +39,36 @@ def test_a_faithful_rewording_stays_and_is_linked_to_its_source():
         (TRUE.replace("84", "612"), "number"),
         (TRUE.replace("the radar", "the DeepRain radar"), "name"),
         (TRUE.replace("detects", "never detects"), "negation"),
-        (
-            "Removing the drainage edges raises detection to 71%, which confirms that terrain separates floods.",
-            "direction",
-        ),
+        (LOWERS.replace("lowers", "raises"), "direction"),
         (TRUE.replace("for the radar baseline", "for the radar baseline of the radar baseline"), "twice"),
-        ("We design two new loss functions.", "number"),
+        (TRUE.replace("floods,", "floods in seven cities,"), "number"),
         ("Proteins fold faster inside living cells.", "weak support"),
     ],
 )
 def test_the_guard_replaces_what_the_paper_does_not_say(claim, reason):
-    summary = summarize(claim)
+    assert claim in summarize(claim).warnings[0]
+    summary = summarize(claim, **{"guard.meaning": False})
     assert reason in summary.warnings[0]
     assert summary.evidence["context"] and all(
         each.sentence == each.sources[0].text for each in summary.evidence["context"]
     )
     unguarded = summarize(claim, **{"guard.enabled": False})
     assert unguarded.summaries["context"] == claim and unguarded.evidence["context"][0].support < 1
+
+
+def test_a_free_paraphrase_stays_unless_only_words_are_compared():
+    claim = "Tidemark finds more floods than the baseline that uses radar."
+    assert summarize(claim).summaries["context"] == claim
+    assert summarize(claim, **{"guard.meaning": False}).summaries["context"] != claim
+
+
+def test_without_its_model_the_guard_compares_words_and_says_so(monkeypatch, caplog):
+    def missing(*_, **__):
+        raise ModelError("there is no network.")
+
+    monkeypatch.setattr(Runtime, "model_folder", missing)
+    assert summarize(TRUE.replace("84", "94")).summaries["context"] == TRUE
+    assert "words alone" in caplog.text
 
 
 def test_another_candidates_version_comes_before_a_quote():
@@ -77,6 +91,7 @@ def test_choosing_a_sentence_shows_its_evidence(cli, open_page, tmp_path, width)
     page = open_page(tmp_path / "page.html", width)
     page.locator(".claim").first.click()
     assert "1 Introduction" in page.locator(".evidence:visible").inner_text()
+    page.keyboard.press("Tab")  # to the link in its evidence
     page.keyboard.press("Tab")
     page.keyboard.press("Enter")
     assert page.locator(".lit").inner_text() == page.locator(".claim").nth(1).inner_text()

@@ -94,8 +94,8 @@ def test_citations_are_linked_in_each_format():
     entries = "Lind B. A history of tides. 1999.", "Roy A. Gauges for small bays. 2004."
     papers = [
         latex(
-            r"Gauges are old \cite{b}. Tides rise.\begin{thebibliography}{9}\bibitem{a} %s \bibitem{b} %s\end{thebibliography}"
-            % entries
+            r"Gauges are old \cite{b}. Tides rise.\begin{thebibliography}{9}"
+            rf"\bibitem{{a}} {entries[0]} \bibitem{{b}} {entries[1]}\end{{thebibliography}}"
         ),
         jats(
             'Gauges are old [<xref ref-type="bibr" rid="b">2</xref>]. Tides rise.',
@@ -125,7 +125,8 @@ def test_a_reference_is_named_in_any_style(text):
 
 def test_an_arxiv_archive_in_a_folder_with_its_imports_and_bibliography(tmp_path):
     files = {
-        "main.tex": r"\documentclass{article}\begin{document}\subimport{parts/}{outer}\bibliography{refs}\end{document}",
+        "main.tex": r"\documentclass{article}\begin{document}\subimport{parts/}{outer}"
+        r"\bibliography{refs}\end{document}",
         "parts/outer.tex": r"\input{inner}",
         "parts/inner.tex": r"\citet{roy} measured the tides.",
         "refs.bib": "@article{roy, author={Roy, Ann}, title={Gauges}, year=2004}\n@misc{unused, title={No}}",
@@ -149,7 +150,7 @@ def test_a_pdfs_exponents_and_symbol_font():
         (190, 236, "μ", "Symbol", 10),
         (195.8, 236, "l of it.", "Times-Roman", 10),
     ]
-    assert texts(next(read(draw([page]))))[-1] == "The water held 10⁶ cells in 5 μl of it."
+    assert texts(next(read(draw([page]))))[-1] == "The water held 10⁶ cells in 5 µl of it."
 
 
 def test_a_watermark_and_a_cover_page_are_not_the_paper():

@@ -103,7 +103,7 @@ def exports():
     item = {"id": "K1", "type": "article-journal", "title": "Bays", "container-title": "Tides", "author": names}
     return {
         "ris": "TY  - JOUR\nID  - K1\nAU  - Müller, Józef\nAU  - Food and Drug Office,\nTI  - Bays\nT2  - Tides\n"
-        f"PY  - 2020///\nAB  - {ABSTRACT[:32]}\n{ABSTRACT[32:]}\nC7  - mine\nL1  - file:///x/a.pdf\nER  - \n",
+        f"PY  - 2020///\nAB  - {ABSTRACT[:29]}\n{ABSTRACT[30:]}\nC7  - mine\nL1  - file:///x/a.pdf\nER  - \n",
         "json": json.dumps([{**item, "issued": {"date-parts": [[2020, 5]]}, "abstract": ABSTRACT}], indent=1),
         "csv": "\ufeff" + table.getvalue(),
     }
@@ -133,9 +133,11 @@ def test_a_broken_entry_is_named_and_the_next_is_read(tmp_path, name, text):
 
 def test_a_saved_page(tmp_path):
     (tmp_path / "a.html").write_text(
-        '<!DOCTYPE html><html><head><meta name="citation_title" content="Bays"><meta name="citation_author" content="Roy, Ann">'
+        '<!DOCTYPE html><html><head><meta name="citation_title" content="Bays">'
+        '<meta name="citation_author" content="Roy, Ann">'
         "</head><body><nav><p>Sign in to see more of the articles that we have for you.</p></nav><article><h1>Bays</h1>"
-        f'<h2>Abstract</h2><div>{ABSTRACT}</div><h2>Results</h2><p>We found 3 × 10<sup>6</sup> cells<sup><a href="#r1">1</a></sup>.</p>'
+        f"<h2>Abstract</h2><div>{ABSTRACT}</div><h2>Results</h2>"
+        '<p>We found 3 × 10<sup>6</sup> cells<sup><a href="#r1">1</a></sup>.</p>'
         f"<figure><p>A caption stands here.</p></figure><p>{' '.join(BODY[:3])}</p><h2>References</h2>"
         '<ol><li id="r1">Lind B. A history of the tides. 1999.</li></ol></article></body></html>',
         encoding="utf-8",

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from samples import paper_of
+from samples import paper_of, record, write_jsonl
 
 from toolkit.core import Example, Prediction, Registry, Request, Summary, compare
 
@@ -32,7 +32,9 @@ def test_each_reference_is_scored_against_its_closest_perspective():
     assert both.values == pytest.approx(expected) and one.values["perspectives_coverage"] == pytest.approx(50)
 
 
-def test_compare_scores_perspectives(cli, mup, tmp_path):
+def test_compare_scores_perspectives(cli, tmp_path):
+    reviews = ["It maps a glacier from photographs.", "The whole survey cost less than a week of work."]
+    mup = write_jsonl(tmp_path / "mup.jsonl", [{**record(0), "summaries": reviews}])
     flags = ["--dataset=mup", f"--data={mup}", "--pipeline=lexrank", "--perspectives=3", f"--output={tmp_path}"]
     flags.append("--set=generator.sentences=2")
     assert cli("compare", *flags).code == 0

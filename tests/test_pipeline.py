@@ -146,7 +146,8 @@ def test_a_killed_run_resumes_to_the_same_result(tmp_path):
 
 def test_a_damaged_cache_costs_only_time(tmp_path):
     def computed():
-        assert list(cached(tmp_path, extractor := Counting()).summarize(papers(1))) == expected
+        extractor = Counting()
+        assert list(cached(tmp_path, extractor).summarize(papers(1))) == expected
         return bool(extractor.seen)
 
     expected = list(cached(tmp_path, Counting()).summarize(papers(1)))

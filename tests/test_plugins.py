@@ -178,7 +178,7 @@ def imports(folder):
 def test_the_core_imports_no_plugin_and_plugins_only_what_is_public():
     assert not [path for path, module, _ in imports("core") if module.startswith("toolkit.plugins")]
     for path, module, names in imports("plugins"):
-        own = ".".join(["toolkit", *path.relative_to(ROOT).parts[:3]])
+        own = ".".join(["toolkit", *path.relative_to(ROOT).parts[:2]])
         if module == "toolkit.core":
             assert set(names) <= set(core.__all__), path
         elif module.startswith("toolkit."):

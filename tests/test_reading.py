@@ -238,7 +238,7 @@ def test_a_long_file_with_few_signs_beyond_ascii_is_read_as_utf8(tmp_path):
     (tmp_path / "a.jsonl").write_text(
         "\n".join(json.dumps(each, ensure_ascii=False) for each in rows), encoding="utf-8"
     )
-    assert {paper.title for paper in read(tmp_path / "a.jsonl") if "test" in paper.title} == {"A χ² test of ±3 μg"}
+    assert {paper.title for paper in read(tmp_path / "a.jsonl") if "test" in paper.title} == {rows[3]["title"]}
 
 
 def test_the_rows_after_an_unclosed_quote_survive(tmp_path):

@@ -35,8 +35,8 @@ def test_every_public_name_flag_and_option_is_still_there():
 @pytest.mark.parametrize(
     ("name", "arguments"),
     [
-        ("gat", {"pipeline": "gat", "options": {"extractor.checkpoint": "gat"}}),
-        ("gat", {"checkpoint": "gat"}),
+        ("gat", {"pipeline": "gat", "options": {"extractor.checkpoint": "gat", "extractor.backend": "torch"}}),
+        ("gat", {"checkpoint": "gat", "options": {"extractor.backend": "torch"}}),  # int8 rounds by processor
         ("cc", {"extractor": "lead", "options": {"generator.checkpoint": "cc"}}),
         ("cc", {"checkpoint": "cc"}),
         ("short", {"pipeline": "short", "registry": "registry.toml"}),

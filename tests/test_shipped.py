@@ -54,11 +54,12 @@ def test_the_fast_pipeline_stays_close_to_the_default(default, paper):
 
 
 def test_a_finding_after_pages_of_filler_is_chosen():
-    finding = "The new drainage model cut flood damage by half."
+    finding = "In this paper we show that a new drainage model cuts flood damage by half."
     filler = [f"Gauge {number} was read at noon and its value was written in the book." for number in range(160)]
     pipeline = Pipeline.load("gat", options={"generator.sentences": 1})
-    (summary,) = pipeline.summarize(paper_of(*filler, finding), views=["contribution"])
-    assert finding in summary.summaries["contribution"]
+    for each in (finding, "The new drainage model cut flood damage by half."):
+        (summary,) = pipeline.summarize(paper_of(*filler, each), views=["contribution"])
+        assert summary.summaries["contribution"] == each
 
 
 def test_the_classifier_splits_the_examples_abstract():

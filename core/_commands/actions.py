@@ -1,17 +1,25 @@
 """What the smaller commands do."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+import sys
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, TextIO
 
-from .._base.errors import InputError, ToolkitError
+from .._base.errors import Failure, InputError, ToolkitError
+from .._data.paper import Paper
+from .._data.source import Source
+from .._data.summary import Summary
 from .._evaluation.predictions import read_predictions
 from .._evaluation.scoring import Task
 from .._evaluation.study_sheets import write_sheets
 from .._evaluation.submission import write_submission
 from .._models.runtime import Runtime
 from .._models.storage import Fetching
+from .._output.digest import Duplicates, digest_page
+from .._output.output import write_jsonl
+from .._output.verdicts import verdict_row, write_verdicts
 from .._pipeline.pipeline import Pipeline
 from .._plugin.registry import Registry, split_settings, stage_options
 from .console import Tally
@@ -40,6 +48,39 @@ def submit(data: Path, output: Path, predictions: Path | None, tally: Tally, reg
             tally.successes(Pipeline.load(**system, registry=registry).summarize(papers, views=["summary"]))
         )
     return write_submission(papers, summaries, output)
+
+
+def summary_text(name: str | None, paths: Sequence[str]) -> str | None:
+    """Of a file, or with - of standard input."""
+    if name == "-" and "-" in paths:
+        raise InputError("standard input can give the paper or the summary, but not both.")
+    if name and name != "-" and not Path(name).is_file():
+        raise InputError(f"{name}: no such file. --summary takes a file, or - for standard input.")
+    try:
+        return name and Source(sys.stdin.buffer.read() if name == "-" else Path(name)).text()
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from error
+
+
+def write_verified(
+    results: Iterable[tuple[Paper | None, Summary | Failure]], out: TextIO, format: str, tally: Tally
+) -> None:
+    entries: list[tuple[Paper, Summary]] = []
+
+    def kept() -> Iterator[Summary | Failure]:
+        for paper, result in results:
+            if format == "html" and paper and isinstance(result, Summary):
+                entries.append((paper, result))
+            yield result
+
+    summaries = tally.successes(kept())
+    if format == "jsonl":
+        write_jsonl(map(verdict_row, summaries), out)
+    elif format == "text":
+        write_verdicts(summaries, out)
+    else:
+        deque(summaries, maxlen=0)
+        out.write(digest_page(entries, tally.failures, Duplicates(), None, {}))
 
 
 def make_sheets(kind: str, output: Path, files: Mapping[str, str], data: Mapping[str, Any], **drawing: int) -> None:

@@ -10,6 +10,8 @@ from .source import Source
 NOTE_MARK = "Summary by toolkit"
 _SIGNS = re.compile(
     r'\A\{"paper_id": [^\n]*"summaries": \{[^\n]*"evidence": \{'
+    r'|\A\{"paper_id": [^\n]*"sentences": \[\{"view": '
+    r"|^\d+ supported, \d+ contradicted, \d+ not found\. "
     r"|\Apaper_id,title,[^\n]*warnings,source"
     r"|\A<!doctype html>[^$]{0,300}default-src 'none'; style-src 'unsafe-inline'; script-src 'sha256-"
     rf"|^(?:  \w+ = \{{|N1  - ){NOTE_MARK}",

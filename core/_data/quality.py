@@ -19,7 +19,7 @@ def reading_warnings(paper: Paper) -> tuple[str, ...]:
     warnings = []
     if len(sample) > 200 and sum(word in _COMMON for word in words) < 0.06 * max(len(words), 1):
         warnings.append("The text does not look like English, which is all that the models know.")
-    if sample.count(UNREADABLE) > len(sample) / 200:
+    if sample.count(UNREADABLE) > max(len(sample) / 200, 2):
         warnings.append("Many characters could not be decoded.")
     elif damaged := sum(UNREADABLE in sentence.text for sentence in paper.sentences):
         warnings.append(

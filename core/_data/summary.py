@@ -26,11 +26,20 @@ class Passage:
 
 @dataclass(frozen=True, kw_only=True)
 class Evidence:
-    """A summary's sentence, the paper's sentences behind it, and how well they support it, from 0 to 1."""
+    """A summary's sentence, the paper's sentences behind it, and how well they support it, from 0 to 1.
+
+    `verify` adds a `verdict`: "supported", "contradicted" or "not-found", with a `reason` if there is more to say.
+    """
 
     sentence: str
     support: float
     sources: tuple[Passage, ...]
+    verdict: str | None = None
+    reason: str | None = None
+
+    def to_dict(self) -> dict[str, Any]:
+        row = {name: value for name, value in asdict(self).items() if value is not None}
+        return {**row, "sources": list(row["sources"])}
 
 
 @dataclass(frozen=True)
@@ -141,7 +150,7 @@ class Summary:
 
 
 def _evidence_rows(items: Sequence[Evidence]) -> list[dict[str, Any]]:
-    return [{**asdict(item), "sources": [asdict(source) for source in item.sources]} for item in items]
+    return [item.to_dict() for item in items]
 
 
 def _evidence(rows: Sequence[Mapping[str, Any]]) -> tuple[Evidence, ...]:

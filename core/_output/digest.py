@@ -16,6 +16,7 @@ from .._text.sentences import split_sentences
 from .._text.terms import content_terms
 from .library import Keys, bibtex, entry_of
 from .output import place
+from .verdicts import verdict_counts
 
 _MOST_FULL_TEXTS = 300  # beyond this the page would be too large to open quickly
 
@@ -83,7 +84,7 @@ def _csv_row(values: Iterable[object]) -> str:
 
 def _finding(summary: Summary) -> str:
     """The last two sentences of the first view: what was found and concluded comes after what was done."""
-    return " ".join(split_sentences(next(iter(summary.summaries.values())))[-2:])
+    return verdict_counts(summary) or " ".join(split_sentences(next(iter(summary.summaries.values()), ""))[-2:])
 
 
 def digest_page(
@@ -120,4 +121,5 @@ def digest_page(
         csv_header=_csv_row(["paper_id", "title", "authors", "year", "doi", "arxiv_id", *first.summaries, "source"]),
         place=place,
         finding=_finding,
+        verdict_counts=verdict_counts,
     )

@@ -14,6 +14,15 @@ from .._data.paper import Paper
 from .._data.summary import Evidence, Passage, Summary
 from .._data.view import View
 
+_STYLES = {
+    "title": "1",
+    "heading": "1;36",
+    "faint": "2",
+    "supported": "32",
+    "contradicted": "1;31",
+    "not-found": "1;33",
+}
+
 
 def place(passage: Passage) -> str:
     return (passage.section or "Body") + (f", p. {passage.page}" if passage.page else "")
@@ -26,7 +35,7 @@ def write_jsonl(rows: Iterable[dict[str, Any]], out: TextIO) -> None:
         out.flush()
 
 
-class _Page:
+class Page:
     """Wrapped text, styled only on a terminal."""
 
     def __init__(self, out: TextIO) -> None:
@@ -43,12 +52,12 @@ class _Page:
             break_on_hyphens=False,
             break_long_words=False,
         )
-        code = {"title": "1", "heading": "1;36", "faint": "2"}.get(style) if self._styled else None
+        code = _STYLES.get(style) if self._styled else None
         self._out.write(f"\x1b[{code}m{wrapped}\x1b[0m\n" if code else wrapped + "\n")
 
 
 def write_text(summaries: Iterable[Summary], out: TextIO, *, evidence: bool) -> None:
-    page = _Page(out)
+    page = Page(out)
     for number, summary in enumerate(summaries):
         out.write("\n\n" if number else "")
         page.line(summary.title or summary.paper_id, style="title")
@@ -96,7 +105,7 @@ def write_markdown(summaries: Iterable[Summary], out: TextIO, *, evidence: bool)
 
 def write_lists(lists: Mapping[str, Sequence[str]], out: TextIO, *, as_markdown: bool) -> None:
     """Lines by heading, after the summaries."""
-    page = _Page(out)
+    page = Page(out)
     for heading, lines in lists.items():
         if as_markdown:
             out.write(f"## {heading}\n\n" + "".join(f"- {markdown(line)}\n" for line in lines) + "\n")
@@ -135,7 +144,7 @@ def _match(summary: Summary) -> str:
 
 
 def write_papers(papers: Iterable[Paper], out: TextIO) -> None:
-    page = _Page(out)
+    page = Page(out)
     for number, paper in enumerate(papers):
         out.write("\n\n" if number else "")
         page.line(paper.title or "(no title)", style="title")

@@ -23,6 +23,8 @@ class Assembly:
 
     def create(self, stage: str, name: str, **fixed: Any) -> Any:
         own, given = (stage_options(stage, name, each) for each in (self.recipe.options, self.settings))
+        if "model" in given:  # a recipe's tokenizer is that of its own model
+            own = {key: value for key, value in own.items() if key != "tokenizer"}
         if own.get("checkpoint") == "none" and {**given, **fixed}.get("checkpoint"):
             # The recipe says how to train. What a checkpoint was in fact trained with goes before that.
             learned = getattr(self.registry.plugin_class(stage, name), "learned", ())

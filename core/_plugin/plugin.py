@@ -99,7 +99,7 @@ class Plugin:
         """A value that changes whenever the results could, for the cache.
 
         It covers the version, the options, the code of the class, of its bases and of the toolkit, and any file or
-        folder that an option names. An option declared with `Field(exclude=True)` is left out, here and in the signature.
+        folder that an option names. An option with `Field(exclude=True)` is left out, here and in the signature.
         """
         code = [package_stamp(), *map(class_stamp, type(self).__mro__[:-1])]
         options = self.options.model_dump(mode="json")

@@ -3,11 +3,8 @@
 import re
 
 _PARTS = {
-    "other": (
-        r"(?:clinical |systematic review )?(?:tr[ia]{2}ls? )?regist(?:ration|ry|er)s?(?: numbers?| details)?"
-        r"|funding"
-    )
-    r"|ethics(?: and dissemination)?|level of evidence|availability(?: and implementation)?|contact|other",
+    "other": r"(?:clinical |systematic review )?(?:tr[ia]{2}ls? )?regist(?:ration|ry|er)s?(?: numbers?| details)?"
+    r"|funding|ethics(?: and dissemination)?|level of evidence|availability(?: and implementation)?|contact|other",
     "background": r"background|introduction|context|importance|rationale|motivation|premise(?: of the study)?",
     "aim": r"(?:study |research )?(?:objectives?|aims?|purposes?|goals?|questions?|hypothes[ie]s)(?: of (?:the )?\w+)?",
     "method": r"(?:study |research |experimental )?(?:methods?|methodology|design|materials?|settings?|participants"

@@ -2,6 +2,7 @@
 
 from ._decoding import FastDecoder, Hypotheses, Search, TorchDecoder
 from ._embedding import EncoderOptions, SentenceEncoder
+from ._entailment import ENTAILMENT_LABELS, Entailment, EntailmentOptions
 from ._lora import TuningOptions, apply_weights, load_whole, make_trainable, save_adapter
 from ._mending import MendingOptions
 from ._one_target import OneTarget, OneTargetOptions
@@ -15,10 +16,13 @@ from ._teaching import Learner
 from ._words import WordBags, pooled_words, word_bags
 
 __all__ = [
+    "ENTAILMENT_LABELS",
     "ROLE_PLACE_COLUMNS",
     "SENTENCE_ROLES",
     "AbstractOptions",
     "EncoderOptions",
+    "Entailment",
+    "EntailmentOptions",
     "FastDecoder",
     "Hypotheses",
     "Learner",

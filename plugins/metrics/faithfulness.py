@@ -17,7 +17,11 @@ _PREMISE_SIZES = (1, 5)  # sentences; the short premise settles most claims at a
 
 
 class Faithfulness(Metric):
-    """A sentence quoted whole from the paper is entailed without asking the model. An empty summary scores 0."""
+    """A sentence quoted whole from the paper is entailed without asking the model.
+
+    Every summary weighs the same, and an empty one scores 0, so blanking one never pays. `quoted` is the share of
+    quotations, and `rewritten_faithfulness` is over the other sentences.
+    """
 
     class Options(core.Options):
         model: str = Field("facebook/bart-large-mnli", description="any NLI model with the label 'entailment'")
@@ -25,7 +29,9 @@ class Faithfulness(Metric):
 
     options: Options
     needs_references = False
-    headline = ("faithfulness",)
+    headline = ("faithfulness", "rewritten_faithfulness", "quoted")
+
+    version = "2"
 
     def signature(self) -> str:
         return super().signature() + f"|weights:{self.runtime.model_stamp(self.options.model, option=_OPTION)[:8]}"
@@ -44,15 +50,25 @@ class Faithfulness(Metric):
     def score(self, predictions: Sequence[Prediction], request: Request) -> list[Measures]:
         results = []
         for prediction in predictions:
-            by_view = {}
+            paper, by_view = prediction.example.paper, {}
+            own = {sentence.text for sentence in paper.sentences}
+            quoted, rewritten = 0, list[bool]()
             # With no references to say which views count, all that were written do.
             views = request.views if set(request.views) & set(prediction.summaries) else tuple(prediction.summaries)
             for view in views:
-                verdicts = self._entailed(prediction.example.paper, split_sentences(written(prediction, view))) or [
-                    False
-                ]
-                by_view[view] = ({"faithfulness": 100 * sum(verdicts) / len(verdicts)}, len(verdicts))
-            results.append(across_views(by_view, Request(views=views)))
+                claims = [each for line in written(prediction, view).splitlines() for each in split_sentences(line)]
+                verdicts = self._entailed(paper, claims)
+                by_view[view] = ({"faithfulness": 100 * sum(verdicts) / max(len(verdicts), 1)}, 1)
+                quoted += sum(claim in own for claim in claims)
+                rewritten += [verdict for claim, verdict in zip(claims, verdicts, strict=True) if claim not in own]
+            found, count = across_views(by_view, Request(views=views)), quoted + len(rewritten)
+            values, weights = dict(found.values), dict(found.weights)
+            if count:
+                values["quoted"], weights["quoted"] = 100 * quoted / count, count
+            if rewritten:
+                values["rewritten_faithfulness"] = 100 * sum(rewritten) / len(rewritten)
+                weights["rewritten_faithfulness"] = len(rewritten)
+            results.append(Measures(values, weights))
         return results
 
     def _entailed(self, paper: Paper, claims: list[str]) -> list[bool]:

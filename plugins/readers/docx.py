@@ -24,7 +24,7 @@ class Docx(Reader):
 
     def match(self, source: Source) -> float:
         is_zip = source.head.startswith(b"PK\x03\x04")
-        return 0.9 if is_zip and (source.suffix == ".docx" or b"word/document.xml" in source.head) else 0
+        return 0.9 if is_zip and (source.suffix == ".docx" or b"\0word/document.xml" in source.head) else 0
 
     def read(self, source: Source) -> Iterator[Paper]:
         document = _opened(source.data())

@@ -36,7 +36,7 @@ def write_models():
     Path("bert/1_Pooling").mkdir()
     Path("bert/1_Pooling/config.json").write_text('{"word_embedding_dimension": 16, "pooling_mode_mean_tokens": true}')
     kinds = {"": "Transformer", "1_Pooling": "Pooling"}
-    modules = [{"name": k, "path": k, "type": f"sentence_transformers.models.{v}"} for k, v in kinds.items()]
+    modules = [{"name": v, "path": k, "type": f"sentence_transformers.models.{v}"} for k, v in kinds.items()]
     Path("bert/modules.json").write_text(json.dumps(modules))
     pieces = BartTokenizer().train_new_from_iterator(corpus, 520)
     pieces.save_pretrained("bart")
@@ -86,7 +86,9 @@ def public_names():
         if inspect.isclass(owner := getattr(core, name)):
             names |= {
                 f"{name}.{key}": parameters(getattr(owner, key))
-                for key in vars(owner)
+                for base in owner.__mro__
+                if base.__module__.startswith("toolkit.")
+                for key in vars(base)
                 if not key.startswith(("_", "model_"))
             }
     registry = core.Registry()
@@ -114,7 +116,7 @@ if __name__ == "__main__":
     write_models()
     write_trained()
     run("build abstracts mup.jsonl --set builder.classifier=none --set builder.labels=gold.tsv -o built")
-    run("run mup.jsonl --set extractor.checkpoint=gat --pipeline gat -o gat.jsonl")
+    run("run mup.jsonl --set extractor.checkpoint=gat --set extractor.backend=torch --pipeline gat -o gat.jsonl")
     run("run mup.jsonl --set generator.checkpoint=cc --extractor lead -o cc.jsonl")
     run("run mup.jsonl --registry registry.toml --pipeline short -o short.jsonl")
     run("run paper.md mup.jsonl --pipeline lead --shard-size 2 --limit 3 -o shards")

@@ -19,7 +19,7 @@ function choose(claim) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  if (target.matches(".claim")) choose(target);
+  if (target.closest(".claim")) choose(target.closest(".claim"));
   if (target.matches(".evidence a")) {
     document.getElementById(target.hash.slice(1)).closest("details").open = true;
     back.hidden = false;

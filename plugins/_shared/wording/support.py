@@ -3,7 +3,7 @@
 import functools
 import math
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from itertools import pairwise
 
 from toolkit.core import Evidence, Paper, Passage, content_terms
@@ -14,6 +14,7 @@ REPORTING = frozenset(
 )
 _SOURCE_DISCOUNTS = (1.0, 0.9, 0.7)
 _PHRASE_WEIGHT = 0.6
+_PREMISE_WORDS = 100  # of one sentence
 
 
 def claim_terms(text: str) -> list[str]:
@@ -53,20 +54,20 @@ class SupportIndex:
             for feature in _features(sentence.text):
                 self._holders[feature].append(sentence.index)
 
-    def evidence(self, claim: str) -> Evidence:
+    def evidence(self, claim: str, without: Container[int] = ()) -> Evidence:
         """Support is the weighted share of the claim's words and word pairs that its sources hold.
 
         Rare words weigh more. A second and a third source count for less, since a claim pieced together from
-        several places is more often wrong.
+        several places is more often wrong. `without` are sentences to pass over.
         """
-        if claim in self._exact:
+        if claim in self._exact and self._exact[claim] not in without:
             return Evidence(sentence=claim, support=1.0, sources=(self._passage(self._exact[claim]),))
         left = {feature: self._weight(feature) for feature in sorted(_features(claim))}
         total, covered, sources = sum(left.values()), 0.0, list[Passage]()
         for discount in _SOURCE_DISCOUNTS:
             gains: Counter[int] = Counter()
             for feature, weight in left.items():
-                gains.update(dict.fromkeys(self._holders.get(feature, ()), weight))
+                gains.update({index: weight for index in self._holders.get(feature, ()) if index not in without})
             if not gains:
                 break
             best = max(gains, key=lambda index: (round(gains[index], 9), -index))
@@ -78,6 +79,26 @@ class SupportIndex:
         if sources:  # an opening sentence often takes some of its words from the title
             covered += _SOURCE_DISCOUNTS[-1] * sum(weight for feature, weight in left.items() if feature in self._title)
         return Evidence(sentence=claim, support=round(covered / total, 3) if total else 0.0, sources=tuple(sources))
+
+    def has(self, term: str) -> bool:
+        return term in self._holders or term in self._title
+
+    def premise(self, evidence: Evidence, *, title: bool = True) -> str:
+        """What an entailment model reads to judge the claim: its sources in the paper's order.
+
+        The sentence before the main source, and the title, join them if they hold words that the claim still lacks.
+        """
+        sentences, chosen = self.paper.sentences, [source.index for source in evidence.sources]
+        lacking = set(claim_terms(evidence.sentence)).difference(*(_term_set(sentences[n].text) for n in chosen))
+        if (
+            0 < len(chosen) < len(_SOURCE_DISCOUNTS)
+            and chosen[0]
+            and lacking & _term_set(sentences[chosen[0] - 1].text)
+        ):
+            chosen.append(chosen[0] - 1)
+        texts = [" ".join(sentences[index].text.split()[:_PREMISE_WORDS]) for index in sorted(chosen)]
+        opening = [f"{self.paper.title.rstrip('.')}."] if title and lacking & _term_set(self.paper.title) else []
+        return " ".join([*opening, *texts])
 
     def _weight(self, feature: str) -> float:
         words = feature.split(" ")

@@ -166,6 +166,8 @@ class _Document:
             while re.fullmatch(r"[-.\d]+(?:pt|in|cm|mm|em|ex)?|in|cm|pt", stack.peek()):
                 stack.take(stack.peek())
         elif name.isalpha():
+            if name in ("textmu", "upmu"):  # a unit's prefix, whose space only ends the command
+                stack.skip_spaces()
             return tex_symbol(name) or ""  # any other command goes, and what is in its braces stays
         return ""
 

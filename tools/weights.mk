@@ -1,0 +1,71 @@
+# Trains the shipped models. Each takes the place of the shipped one at once, since the later ones build on it.
+# A step is skipped once it is done, and training resumes where it was interrupted.
+
+RUNS ?= runs
+# glibc would hand every large tensor back to the system, and fault it in again at the next step.
+TRAIN := MALLOC_MMAP_MAX_=0 MALLOC_TRIM_THRESHOLD_=8000000000 $(BIN)/toolkit train
+BUILD := $(BIN)/toolkit build
+SHIP = -o $(@D) && cp $(@D)/checkpoint.json $(@D)/weights.safetensors $(@D)/papers.txt plugins/weights/$(notdir $(@D))
+trained = $(foreach name,$(1),$(RUNS)/$(name)/checkpoint.json)
+
+SHOWN := --set dataset.abstract=shown
+EXAMPLES := --dataset examples $(SHOWN) \
+	--data $(RUNS)/reviewed/train.jsonl --data $(RUNS)/fields/train.jsonl --data $(RUNS)/cited-roles/train.jsonl \
+	--validation $(RUNS)/reviewed/validation.jsonl --validation $(RUNS)/fields/validation.jsonl
+BUILT := $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl $(RUNS)/reviewed/validation.jsonl $(RUNS)/cited-roles/train.jsonl
+
+.PHONY: weights
+weights: $(call trained,classifier roles gat cc mh tldr findings limitations prior-work entailment consensus)
+
+$(call trained,classifier): | $(VENV)/.ready
+	$(TRAIN) --pipeline classifier --dataset labels --data $(DATA)/contribution-labels/train.tsv $(SHIP)
+
+$(RUNS)/labelled/train.jsonl: | $(VENV)/.ready
+	mkdir -p $(@D) && gzip -dc $(DATA)/reviewed/train.jsonl.gz | head -800 > $(@D)/reviewed.jsonl
+	$(BUILD) jats $(DATA)/fields --set builder.roles=none -o $(@D)
+
+$(call trained,roles): $(RUNS)/labelled/train.jsonl
+	$(TRAIN) --pipeline roles --dataset roles --set dataset.without=$(DATA)/cited/splits.json \
+		--data $< --data $(RUNS)/labelled/reviewed.jsonl --data $(DATA)/sentence-roles/train.jsonl.gz \
+		--data $(DATA)/aclsum/train.jsonl.gz --data $(DATA)/limitations/sentences.jsonl.gz \
+		--validation $(RUNS)/labelled/validation.jsonl --validation $(DATA)/sentence-roles/dev.jsonl.gz \
+		--validation $(DATA)/aclsum/val.jsonl.gz $(SHIP)
+
+$(RUNS)/fields/train.jsonl: $(call trained,roles)
+	$(BUILD) jats $(DATA)/fields -o $(@D)
+
+$(RUNS)/impact/%.jsonl: | $(VENV)/.ready
+	$(BUILD) jats $(DATA)/fields/biology-$*.tar.xz --set builder.impact=true --set builder.roles=none --set builder.split=$* -o $(@D)
+
+$(RUNS)/reviewed/%.jsonl: $(call trained,roles)
+	$(BUILD) abstracts $(DATA)/reviewed/$*.jsonl.gz --set builder.limit=2400 --set builder.roles=shipped:roles -o $(@D)
+
+$(RUNS)/cited/train.jsonl: $(call trained,classifier)
+	$(BUILD) s2orc $(DATA)/cited --splits $(DATA)/cited/splits.json -o $(@D)
+
+$(RUNS)/cited-roles/train.jsonl: $(RUNS)/cited/train.jsonl $(call trained,roles)
+	$(BUILD) abstracts $< --set builder.dataset=examples --set builder.dataset_options.abstract=shown \
+		--set builder.roles=shipped:roles -o $(@D)
+
+$(call trained,gat): $(BUILT)
+	$(TRAIN) --pipeline gat $(EXAMPLES) $(SHIP)
+
+$(call trained,gat-no-graph): $(BUILT)
+	$(TRAIN) --pipeline gat --set extractor.graph=false $(EXAMPLES) -o $(@D)
+
+$(call trained,findings): $(BUILT)
+	$(TRAIN) --pipeline findings --dataset findings $(SHOWN) --set dataset.roles=shipped:roles \
+		--data $(RUNS)/fields/train.jsonl --data $(RUNS)/cited-roles/train.jsonl --validation $(RUNS)/fields/validation.jsonl $(SHIP)
+
+$(call trained,limitations): $(BUILT)
+	$(TRAIN) --pipeline limitations --dataset limitations --set dataset.half=train --set train.holdout=0.05 \
+		--data $(RUNS)/fields/train.jsonl --data $(RUNS)/reviewed/train.jsonl \
+		--data $(DATA)/limitations/sentences.jsonl.gz --data $(DATA)/limitations/papers.jsonl.gz $(SHIP)
+
+$(call trained,prior-work): $(call trained,roles)
+	$(TRAIN) --pipeline prior-work --dataset citations --data $(DATA)/citation-intent/train.jsonl.gz \
+		--validation $(DATA)/citation-intent/dev.jsonl.gz $(SHIP)
+
+$(call trained,consensus): | $(VENV)/.ready
+	$(TRAIN) --pipeline reviewer --dataset mup --data $(DATA)/reviewed/train.jsonl.gz \
+		--validation $(DATA)/reviewed/validation.jsonl.gz $(SHIP)
