@@ -71,7 +71,7 @@ def main(count: str, *arguments: str) -> None:
     options = dict(each.split("=", 1) for each in arguments if "=" in each)
     true = []
     for path in (each for each in arguments if "=" not in each):
-        papers = [each for each in read(path) if isinstance(each, Paper)][:100]
+        papers = [each for each in read(path) if isinstance(each, Paper)]
         true += [
             (third_person(s.text), paper)
             for paper in papers

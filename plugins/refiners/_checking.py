@@ -5,6 +5,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import numpy as np
 from pydantic import Field
 
 from toolkit.core import Checkpoint, Evidence, Paper, Refiner
@@ -20,12 +21,14 @@ _AS_OWN = re.compile(
     r"|conclud|discover|prov|reveal|identif|establish)",
     re.I,
 )
-_RELATED = 0.25  # the support below which a claim's sources are about something else
+_CLOSER, _CERTAIN = (0.65, 0.87), 0.85  # over this range of support, the threshold rises to that chance
+_AGAINST = 0.8  # of the chance of a contradiction, which that of entailment has to pass
+_RELATED = 0.1  # the support below which a claim's sources are about something else
 
 
 class CheckingOptions(EntailmentOptions):
     checkpoint: str | None = Field("shipped:entailment", description="none takes the model as it is")
-    threshold: float = Field(0.5, gt=0, lt=1, description="the chance of entailment from which a sentence is supported")
+    threshold: float = Field(0.2, gt=0, lt=1, description="the chance of entailment from which a paraphrase stands")
 
 
 class Grounds:
@@ -91,7 +94,10 @@ class Checking(Refiner):
         if not self._model:
             return replace(evidence, verdict="supported")
         ((entailed, contradicted, neutral),) = self._model.chances([(index.premise(evidence), claim)])
-        if entailed >= self.options.threshold and not reason:
+        # A true sentence that stays close to its source leaves the model in little doubt.
+        threshold = self.options.threshold
+        needed = np.interp(evidence.support, _CLOSER, (threshold, max(threshold, _CERTAIN)))
+        if entailed >= needed and entailed > _AGAINST * contradicted and not reason:
             return replace(evidence, verdict="supported")
         if evidence.support >= _RELATED and (contradicted > neutral or (reason and entailed > neutral)):
             return replace(evidence, verdict="contradicted", reason=reason or "its sources say otherwise")

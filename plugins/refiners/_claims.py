@@ -54,6 +54,10 @@ def _plain(text: str) -> str:
     return re.sub(r"(?<=\d),(?=\d{3}\b)", "", text).replace("μ", "µ").replace("−", "-").replace(" percent ", "% ")
 
 
+def _letters(text: str) -> str:
+    return re.sub(r"[\W\d_]+", "", text.lower()).removesuffix("s")
+
+
 def _words(text: str) -> list[str]:
     return _WORD.findall(_plain(text).lower())
 
@@ -115,7 +119,7 @@ def _negated(terms: list[str]) -> set[str]:
 
 def _said_twice(terms: list[str]) -> set[tuple[str, str]]:
     """A small model that loses its place in a sentence copies a stretch again."""
-    return {pair for pair, count in Counter(pairwise(terms)).items() if count > 1}
+    return {pair for pair, count in Counter(pairwise(terms)).items() if count > 1 and min(map(len, pair)) > 3}
 
 
 def objection(evidence: Evidence, index: SupportIndex) -> str | None:
@@ -126,8 +130,8 @@ def objection(evidence: Evidence, index: SupportIndex) -> str | None:
     if _differs(claim, grounds):
         return "a unit or sign that differs from its sources"
     if evidence.support < CLOSE:
-        names = claim_terms(" ".join(name for name in _NAME.findall(claim) if not name.istitle()))
-        return "a name that the paper lacks" if not all(map(index.has, names)) else None
+        names = [_letters(name) for name in _NAME.findall(_ASIDE.sub("", claim)) if not name.istitle()]
+        return "a name that the paper lacks" if names and not all(map(_letters(index.text).count, names)) else None
     return _closely(evidence, index, grounds)
 
 
@@ -143,14 +147,15 @@ def _closely(evidence: Evidence, index: SupportIndex, grounds: str) -> str | Non
         return "a number in the place of another"
     said, known = claim_terms(claim), claim_terms(grounds)
     names = _NAME.findall(claim)
-    misspelt = any(name not in index.text for name in names if claim_terms(name))
+    misspelt = any(name.removesuffix("s") not in index.text for name in names if not name.istitle())
     if misspelt or set(claim_terms(" ".join(names))) - set(known):
         return "a name that its sources lack"
     # A negation that the claim leaves out matters only if the claim keeps the words on both sides of it.
     bridged = {(a, c) for a, b, c in zip(["", *main], main, main[1:], strict=False) if b in _NEGATIONS}
     if (_negated(said) and not _negated(known)) or bridged & set(pairwise(["", *said])):
         return "a negation that differs from its sources"
-    added, dropped = set(said) - set(known), set(main) - set(said)
+    added = {term for term, _ in set(pairwise([*said, ""])) - set(pairwise([*known, ""]))} - set(main)
+    dropped = set(main) - set(said)
     if any((added & up and dropped & down) or (added & down and dropped & up) for up, down in _OPPOSITES):
         return "a direction that differs from its sources"
     return "a phrase said twice" if _said_twice(said) - _said_twice(known) else None

@@ -80,9 +80,6 @@ class SupportIndex:
             covered += _SOURCE_DISCOUNTS[-1] * sum(weight for feature, weight in left.items() if feature in self._title)
         return Evidence(sentence=claim, support=round(covered / total, 3) if total else 0.0, sources=tuple(sources))
 
-    def has(self, term: str) -> bool:
-        return term in self._holders or term in self._title
-
     def premise(self, evidence: Evidence, *, title: bool = True) -> str:
         """What an entailment model reads to judge the claim: its sources in the paper's order.
 
