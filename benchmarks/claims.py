@@ -1,12 +1,9 @@
 """How many of SciFact's claims `verify` passes, by the label that people gave them.
 
-The papers are halved by a hash of their ids: `tune` is for choosing a threshold, and `test` for reporting.
-
-usage: python benchmarks/claims.py CLAIMS.jsonl.gz tune|test [verify.KEY=VALUE]...
+usage: python benchmarks/claims.py CLAIMS.jsonl.gz [verify.KEY=VALUE]...
 """
 
 import sys
-import zlib
 from collections import Counter
 from dataclasses import replace
 from pathlib import Path
@@ -14,10 +11,8 @@ from pathlib import Path
 from toolkit.core import Paper, Sentence, Source, Summary, clean, verify
 
 
-def main(data: str, half: str, *settings: str) -> None:
-    rows = [
-        row for _, row in Source(Path(data)).records() if zlib.crc32(row["paper_id"].encode()) % 2 == (half == "test")
-    ]
+def main(data: str, *settings: str) -> None:
+    rows = [row for _, row in Source(Path(data)).records()]
     papers = [
         replace(
             Paper(paper_id=str(n), title=row["title"]),

@@ -108,7 +108,9 @@ def test_faithfulness_asks_the_model_about_all_but_quotes(tiny_bert, tmp_path, b
     model.save_pretrained(tmp_path)
     AutoTokenizer.from_pretrained(tiny_bert).save_pretrained(tmp_path)
     assert measure("faithfulness", "Tides rise. Water moves.", model=tmp_path).values["faithfulness"] == expected
-    blank, long = (measure("faithfulness", text, model=tmp_path) for text in ("", "Water moves. Salt stays. Ice melts."))
+    blank, long = (
+        measure("faithfulness", text, model=tmp_path) for text in ("", "Water moves. Salt stays. Ice melts.")
+    )
     assert blank.values == {"faithfulness": 0} and blank.weights["faithfulness"] == long.weights["faithfulness"]
     assert (long.values["quoted"], long.values["rewritten_faithfulness"]) == (0, 2 * expected - 100)
     check_plugin(Registry().create("metric", "faithfulness", {"model": tmp_path}))

@@ -7,6 +7,7 @@ from random import Random
 
 from toolkit.core import Example, PlacedSentence, content_terms, ends_sentence, split_sentences
 
+from ..._shared.wording.reversals import swapped
 from ..._shared.wording.support import SupportIndex, claim_terms
 from . import changes
 
@@ -110,7 +111,7 @@ class _Maker:
         if not swap:
             yield true
             return
-        claim, premise = changes.swapped(true.claim, swap), changes.swapped(true.premise, swap)
+        claim, premise = swapped(true.claim, swap), swapped(true.premise, swap)
         shared = true.premise.count(swap[0]) == 1 and premise != true.premise and _covered(true) > 0.75
         yield Lesson(premise, claim, TRUE) if shared and random.random() < 0.35 else true
         yield (
@@ -139,7 +140,7 @@ class _Maker:
             without = set(range(len(self._paper.sentences))) - set(shown)
         for claim in claims:
             swap = changes.opposite(claim, random) if random.random() < 0.3 else None
-            evidence = self._index.evidence(claim := changes.swapped(claim, swap) if swap else claim, without)
+            evidence = self._index.evidence(claim := swapped(claim, swap) if swap else claim, without)
             lesson = Lesson(self._index.premise(evidence, title=without is self._body), claim, UNFOUNDED)
             if 0.2 < _covered(lesson) < 0.62:
                 yield lesson
