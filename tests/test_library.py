@@ -123,7 +123,11 @@ def test_other_exports_come_back_as_bibtex_and_ris(cli, tmp_path, ending):
 
 @pytest.mark.parametrize(
     ("name", "text"),
-    [("a.bib", "@article{cut, title = {A\n" + entry(1)), ("a.ris", "TY  - JOUR\nTI  - A\n" + exports()["ris"])],
+    [
+        ("a.bib", "@article{cut, title = {A\n" + entry(1)),
+        ("a.bib", "@article{cut, title = {A} and B}\n" + entry(1)),
+        ("a.ris", "TY  - JOUR\nTI  - A\n" + exports()["ris"]),
+    ],
 )
 def test_a_broken_entry_is_named_and_the_next_is_read(tmp_path, name, text):
     (tmp_path / name).write_text(text, encoding="utf-8")
@@ -138,7 +142,8 @@ def test_a_saved_page(tmp_path):
         "</head><body><nav><p>Sign in to see more of the articles that we have for you.</p></nav><article><h1>Bays</h1>"
         f"<h2>Abstract</h2><div>{ABSTRACT}</div><h2>Results</h2>"
         '<p>We found 3 × 10<sup>6</sup> cells<sup><a href="#r1">1</a></sup>.</p>'
-        f"<figure><p>A caption stands here.</p></figure><p>{' '.join(BODY[:3])}</p><h2>References</h2>"
+        f"<figure><p>A caption stands here.</p></figure><div>{BODY[0]}<p>{BODY[1]}</p>{BODY[2]}</div>"
+        "<h2>References</h2>"
         '<ol><li id="r1">Lind B. A history of the tides. 1999.</li></ol></article></body></html>',
         encoding="utf-8",
     )

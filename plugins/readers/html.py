@@ -119,7 +119,7 @@ def _blocks(root: Element) -> list[Block]:
             entry = re.sub(r"^\[?\d+[.\]]? ?", "", " ".join(" ".join(element.itertext()).split()))
             blocks[-1].paragraphs.append((f"[{number}] {re.sub(r' (?=[.,;)])', '', entry)}", None))
         elif element.tag != "head" and any(child.tag in _BLOCKS for child in element.iterdescendants()):
-            for child in element:
+            for child in _in_paragraphs(element):
                 walk(child)
         elif element.tag in _BLOCKS:
             waiting.append((blocks[-1], element))
@@ -136,6 +136,19 @@ def _blocks(root: Element) -> list[Block]:
         if heading_role(block.heading) != "references":
             block.paragraphs.append((with_raised(text_of(element, linked)), None))
     return blocks
+
+
+def _in_paragraphs(element: Element) -> list[Element]:
+    """Its children, with each run of text that stands loose between blocks put into a paragraph."""
+    children = [loose := element.makeelement("p")]
+    loose.text = element.text
+    for child in list(element):
+        if child.tag == "head" or any(each.tag in _BLOCKS for each in child.iter()):
+            children += [child, loose := element.makeelement("p")]
+            loose.text, child.tail = child.tail, None
+        else:
+            loose.append(child)
+    return [each for each in children if each.getparent() is not None or len(each.text_content().split()) > 3]
 
 
 def _inline(element: Any) -> str | None:

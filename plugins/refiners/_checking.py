@@ -64,7 +64,10 @@ class Checking(Refiner):
 
     @cached_property
     def _checkpoint(self) -> Checkpoint | None:
-        is_default = self.options.model == CheckingOptions().model or "checkpoint" in self.options.model_fields_set
+        is_default = (
+            self.options.model == CheckingOptions.model_fields["model"].default
+            or "checkpoint" in self.options.model_fields_set
+        )
         return Checkpoint.open(self.options.checkpoint) if self.options.checkpoint and is_default else None
 
     def _stamp(self) -> str:

@@ -35,9 +35,9 @@ class Bibtex(Library):
             place = f"{source.name}, line {(block.start_line or 0) + 1}"
             # An entry that repeats a key or a field is flagged, but whole.
             found = block.ignore_error_block if isinstance(block, ParsingFailedBlock) else block
-            if isinstance(found, Entry):
+            if isinstance(found, Entry) and all(_is_closed(each.value) for each in found.fields):
                 yield _item(place, found, strings)
-            elif found is None:
+            elif found is None or isinstance(found, Entry):
                 opening = " ".join((block.raw or "").split())[:60]
                 yield Failure(source=place, message=f"the entry '{opening}' is cut off, or its braces do not match.")
 
@@ -71,6 +71,11 @@ def _pieces(value: str) -> list[str]:
 def _resolved(value: str, strings: dict[str, str]) -> str:
     """With the file's own abbreviations written out, so that the entry stands alone."""
     return " # ".join(strings.get(each.lower(), each) for each in _pieces(value))
+
+
+def _is_closed(value: str) -> bool:
+    """A comma left out makes a value run on past its brace."""
+    return all(piece.endswith(("}", '"')) for piece in _pieces(value) if piece.startswith(("{", '"')))
 
 
 def _unwrapped(piece: str) -> str:

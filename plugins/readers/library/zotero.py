@@ -8,10 +8,10 @@ from toolkit.core import Failure, LibraryEntry, Source
 from .base import Item, Library, split_name
 
 _KINDS = {
-    "journalArticle": "article",
-    "conferencePaper": "inproceedings",
+    "journalarticle": "article",
+    "conferencepaper": "inproceedings",
     "book": "book",
-    "bookSection": "incollection",
+    "booksection": "incollection",
 }
 _KINDS |= {"thesis": "phdthesis", "report": "techreport", "manuscript": "unpublished"}
 _COMMON = {name: name for name in "title volume pages publisher doi url issn isbn".split()}
@@ -33,7 +33,7 @@ class Zotero(Library):
             entry = LibraryEntry(
                 format="zotero",
                 key=row["key"],
-                kind=_KINDS.get(row["item_type"], "misc"),
+                kind=_KINDS.get(row["item_type"].lower(), "misc"),
                 common={name: row.get(column, "") for name, column in _COMMON.items()},
                 names=tuple(split_name(name.strip()) for name in row.get("author", "").split(";") if name.strip()),
             )
