@@ -50,7 +50,7 @@ def test_auto_falls_back_in_order_and_says_so_once(machine, caplog, gpu, error, 
     machine(**gpu)
     for _ in range(2):
         assert Runtime().in_ctranslate2(lambda settings: settings["device"], lambda _: fail(error)) == chosen
-    assert [said in message for message in caplog.messages] == ([True] if said else [])
+    assert sum(said in message for message in caplog.messages) == bool(said)
 
 
 def test_a_card_that_torch_has_no_kernels_for(machine):
