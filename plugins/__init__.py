@@ -33,7 +33,7 @@ _BUILT_IN = {
         ("findings", "quoting.findings:Findings", "Quote the main results with their numbers"),
         ("limitations", "quoting.limitations:Limitations", "Quote the limitations that the authors admit"),
         ("prior-work", "quoting.prior_work:PriorWork", "Name the works that the paper builds on or compares with"),
-        ("tldr", "tldr:Tldr", "One sentence on what was found"),
+        ("tldr", "quoting.tldr:Tldr", "Trim the one sentence that best says what was found"),
         ("extractive", "extractive:Extractive", "The best sentences themselves, in paper order"),
     ],
     "refiner": [

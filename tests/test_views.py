@@ -54,6 +54,14 @@ def test_roles_tell_a_papers_own_claims_from_those_it_cites():
     assert (roles[RESULT], roles[LIMIT]) == ("result", "limitation")
 
 
+@pytest.mark.parametrize(("verb", "hedged"), [("show", False), ("suggest", True)])
+def test_one_line_is_the_finding_and_keeps_its_hedge(verb, hedged):
+    finding = f"Taken together, our results {verb} that daily bathing eases pain in older adults with stiff joints."
+    abstract = f"{PARTS['Background']} The aim of this study was to test sea baths in older adults. {finding}"
+    line = summary("tldr", f"# Sea baths\n\n## Abstract\n\n{abstract}").summaries["tldr"]
+    assert line.endswith(finding[-50:]) and "together" not in line and ("suggest" in line) == hedged
+
+
 def test_findings_lead_with_the_primary_outcome_and_its_place(cli, tmp_path):
     (tmp_path / "a.md").write_text(trial())
     assert summary("findings", trial()).summaries["findings"].splitlines()[0] == RESULT
@@ -165,6 +173,6 @@ def test_the_brief_states_the_finding_and_says_nothing_twice(cli, open_page, tmp
     assert (
         len(set(said)) == len(said) and "2.4" in row["summaries"]["contribution"] and len(row["evidence"]["tldr"]) == 1
     )
-    assert row["summaries"]["context"].startswith("Knee pain")
+    assert row["summaries"]["context"].startswith("Knee pain") and "reduce" in row["summaries"]["tldr"]
     cli("run", tmp_path, "--pipeline=brief", "-o", tmp_path / "digest.html")
     assert f"Limitation: {LIMIT}" in open_page(tmp_path / "digest.html").locator(".gists").first.inner_text()

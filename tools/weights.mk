@@ -69,3 +69,36 @@ $(call trained,prior-work): $(call trained,roles)
 $(call trained,consensus): | $(VENV)/.ready
 	$(TRAIN) --pipeline reviewer --dataset mup --data $(DATA)/reviewed/train.jsonl.gz \
 		--validation $(DATA)/reviewed/validation.jsonl.gz $(SHIP)
+
+$(call trained,tldr): $(RUNS)/impact/train.jsonl $(RUNS)/impact/validation.jsonl $(BUILT)
+	grep -v '"field": "biology"' $(RUNS)/fields/train.jsonl | awk 'NR % 3 == 0' > $(RUNS)/conclusions.jsonl
+	$(TRAIN) --pipeline tldr --dataset tldr --set dataset.conclusions=true \
+		--data $(DATA)/scitldr/train.jsonl.gz --data $< --data $(RUNS)/conclusions.jsonl \
+		--validation $(DATA)/scitldr/dev.jsonl.gz --validation $(RUNS)/impact/validation.jsonl $(SHIP)
+
+$(RUNS)/claims/train.jsonl: $(RUNS)/impact/train.jsonl $(BUILT)
+	mkdir -p $(@D) && awk 'NR % 6 == 0' $(RUNS)/fields/validation.jsonl > $(@D)/validation.jsonl
+	(head -400 $<; grep '"field": "trials"' $(RUNS)/fields/train.jsonl | head -220; \
+		grep '"field": "plants"' $(RUNS)/fields/train.jsonl | head -100; head -110 $(RUNS)/reviewed/train.jsonl) > $@
+
+$(call trained,entailment): $(RUNS)/claims/train.jsonl
+	$(TRAIN) --pipeline entailment --dataset examples $(SHOWN) --data $< --validation $(RUNS)/claims/validation.jsonl \
+		--set train.validation_items=160 $(SHIP)
+
+# cc and mh go on from the weights that are shipped, so that each run adds to the last.
+DECODING := --set generator.max_tokens=240 --set generator.min_tokens.contribution=48 --set generator.min_tokens.context=24
+
+$(call trained,cc): $(call trained,gat)
+	$(TRAIN) --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
+		--set generator.source_words.contribution=150 --set generator.source_words.context=85 $(DECODING) \
+		--set generator.min_tokens.summary=88 --set generator.third_person=summary \
+		--set train.steps=300 --set train.validations=2 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
+
+$(call trained,mh): $(call trained,gat)
+	mkdir -p $(RUNS)/mh-data && cat $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl | awk 'NR % 14 == 0' > $(RUNS)/mh-data/train.jsonl
+	$(TRAIN) --generator mh --set train.start_from=shipped:mh --set train.views=contribution,context $(DECODING) \
+		--set generator.frozen_layers=3 --set generator.common_tokens=3000 --set generator.show_own_abstract=0.5 \
+		--set generator.target_words.contribution=110 --set generator.target_words.context=64 \
+		--set train.batch_size=6 --set train.micro_batch_size=2 --set train.steps=70 \
+		--set train.validations=1 --set train.validation_items=12 --dataset examples $(SHOWN) \
+		--data $(RUNS)/mh-data/train.jsonl --validation $(RUNS)/fields/validation.jsonl $(SHIP)

@@ -1,6 +1,5 @@
-"""The view `tldr`: SciTLDR's abstracts, and built examples with an impact statement or a labelled conclusion."""
+"""The view `tldr`: SciTLDR's abstracts, and examples that were built with their impact statements."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -12,18 +11,12 @@ from toolkit.core import Dataset, Example, Paper, Sentence, Source, clean
 
 from .._shared.corpora.records import Record, convert, require
 
-_OPENING = re.compile(
-    r"(?:In (?:conclusion|summary), |(?:Our|These|The|This) (?:\w+ ){1,3}(?:suggest|indicate|show"
-    r"|demonstrate)\w* that )+"
-)
-_LEANS = re.compile(r"(?:This|These|It|They|Our|We|However|Both|The (?:results|findings|present|study|intervention))\b")
-
 
 class Tldr(Dataset):
     """SciTLDR's titles are left out, since the published systems do not see them."""
 
     class Options(core.Options):
-        conclusions: bool = Field(False, description="for training: take a conclusion where there is no statement")
+        conclusions: bool = Field(False, description="for training: else take the first sentence labelled conclusion")
 
     options: Options
     metrics = ("rouge", "closest-rouge")
@@ -39,11 +32,6 @@ class Tldr(Dataset):
             paper = Paper(paper_id=record["paper_id"], abstract_sentences=sentences)
             return Example(paper=paper, references={"tldr": tuple(record["target"])})
         example = Example.from_dict(record)
-        found = example.references.get("tldr") or (_conclusion(example) if self.options.conclusions else ())
+        concluded = [text for text, roles in example.roles.items() if roles == ("conclusion",)]
+        found = example.references.get("tldr") or (tuple(concluded[:1]) if self.options.conclusions else ())
         return replace(example, references={"tldr": found} if found else {}, targets={}, from_abstract=())
-
-
-def _conclusion(example: Example) -> tuple[str, ...]:
-    """The first sentence under the label, if it stands alone."""
-    text = _OPENING.sub("", next((text for text, roles in example.roles.items() if roles == ("conclusion",)), ""), 1)
-    return (text[0].upper() + text[1:],) if 10 < len(text.split()) < 36 and not _LEANS.match(text.capitalize()) else ()
