@@ -13,10 +13,10 @@ LOWERS = next(each.text for each in PAPER.sentences if each.text.startswith("Rem
 TRUE = "Tidemark detects 84% of floods, compared with 58% for the radar baseline."
 
 
-def summarize(*candidates, **options):
+def summarize(*candidates, copying=False, **options):
     class Fixed(Generator):
         def generate(self, extracts, request):
-            return [Draft(each, {"context": list(map(Candidate, candidates))}) for each in extracts]
+            return [Draft(each, {"context": list(map(Candidate, candidates))}, copying=copying) for each in extracts]
 
     return next(Pipeline.load(extractor="lead", generator=Fixed(), options=options).summarize(PAPER, views=["context"]))
 
@@ -60,6 +60,7 @@ def test_a_free_paraphrase_stays_unless_only_words_are_compared():
     claim = "Tidemark finds more floods than the baseline that uses radar."
     assert summarize(claim).summaries["context"] == claim
     assert summarize(claim, **{"guard.meaning": False}).summaries["context"] != claim
+    assert "weak support" in summarize(claim, copying=True).warnings[0]
 
 
 def test_without_its_model_the_guard_compares_words_and_says_so(monkeypatch, caplog):

@@ -291,3 +291,13 @@ def test_a_temperature_gives_samples(tiny_cc, backend):
     source = {"summary": generator.sources.ids("summary", paper.abstract, 64)}
     (found,) = generator.decode([source], 4)
     assert len({tuple(ids) for ids, _ in found["summary"]}) > 1
+
+
+def test_a_short_source_lowers_the_least_length(tiny_cc):
+    def words(**options):
+        settings = {"checkpoint": tiny_cc, "min_tokens.summary": 120, "mending": [], **options}
+        options = {f"generator.{key}": value for key, value in settings.items()}
+        pipeline = Pipeline.load(extractor="lead", refiners=[], options=options)
+        return len(next(pipeline.summarize(read(json.dumps(record(0)).encode()))).summaries["summary"].split())
+
+    assert words(min_share=0.01) < words() / 2

@@ -92,13 +92,13 @@ $(call trained,cc): $(call trained,gat)
 	$(TRAIN) --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
 		--set generator.source_words.contribution=150 --set generator.source_words.context=85 $(DECODING) \
 		--set generator.min_tokens.summary=88 --set generator.third_person=summary \
-		--set train.steps=300 --set train.validations=2 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
+		--set train.steps=284 --set train.validations=1 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
 
 $(call trained,mh): $(call trained,gat)
 	mkdir -p $(RUNS)/mh-data && cat $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl | awk 'NR % 14 == 0' > $(RUNS)/mh-data/train.jsonl
 	$(TRAIN) --generator mh --set train.start_from=shipped:mh --set train.views=contribution,context $(DECODING) \
-		--set generator.frozen_layers=3 --set generator.common_tokens=3000 --set generator.show_own_abstract=0.5 \
+		--set generator.frozen_layers=3 --set generator.show_own_abstract=0.5 \
 		--set generator.target_words.contribution=110 --set generator.target_words.context=64 \
-		--set train.batch_size=6 --set train.micro_batch_size=2 --set train.steps=70 \
+		--set train.batch_size=6 --set train.micro_batch_size=2 --set train.steps=48 \
 		--set train.validations=1 --set train.validation_items=12 --dataset examples $(SHOWN) \
 		--data $(RUNS)/mh-data/train.jsonl --validation $(RUNS)/fields/validation.jsonl $(SHIP)

@@ -63,7 +63,8 @@ class CitedWork:
 class Draft:
     """The candidates for each view of one paper, best first. `tokens` counts a model's "prompt" and "reply" tokens.
 
-    The pipeline fills in `mended`, with the refiners that changed a text.
+    The pipeline fills in `mended`, with the refiners that changed a text. `copying` says that the generator
+    is meant to stay close to the paper's words, so that a sentence far from them is a slip, and no paraphrase.
     """
 
     extract: Extract
@@ -72,6 +73,7 @@ class Draft:
     tokens: Mapping[str, int] = field(default_factory=dict)
     mended: tuple[str, ...] = ()
     prior_work: tuple[CitedWork, ...] | None = None
+    copying: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)

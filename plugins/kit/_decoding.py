@@ -43,6 +43,11 @@ class DecodingOptions(Options):
     """How a `Seq2Seq` searches for its text."""
 
     min_tokens: dict[str, NonNegativeInt] = Field({}, description="by view, as in min_tokens.summary=80")
+    min_share: float | None = Field(
+        None,
+        gt=0,
+        description="lowers min_tokens to this share of a short source, so that nothing is made up to fill it",
+    )
     beams: int = Field(2, gt=0)
     temperature: float = Field(0, ge=0, description="above 0, candidates are sampled in place of a beam search")
     length_penalty: float = 1.0

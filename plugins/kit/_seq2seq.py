@@ -40,6 +40,7 @@ if TYPE_CHECKING:
 log = logging.getLogger("toolkit")
 
 _MODEL_OPTION = "generator.model"
+_LENGTH_STEP = 24  # tokens
 
 
 class Seq2SeqOptions(MendingOptions, DecodingOptions, SourceOptions, TeachingOptions):
@@ -62,7 +63,7 @@ class Seq2Seq(Generator, Trainable):
     options: Seq2SeqOptions
     learned: ClassVar[tuple[str, ...]] = (
         *("model", "lora_rank", "source_tokens", "source_words", "max_tokens", "min_tokens", "title"),
-        *("third_person", "impersonal", "tokenizer", "beams"),
+        *("third_person", "impersonal", "tokenizer", "beams", "min_share"),
     )
     formerly = MappingProxyType({"source_words": {}})
     decoders: dict[str, FastDecoder | TorchDecoder]  # by view
@@ -182,11 +183,21 @@ class Seq2Seq(Generator, Trainable):
         """For each paper, from its token ids by view to the hypotheses by view."""
         results: list[dict[str, Hypotheses]] = [{} for _ in sources]
         for view in sources[0] if sources else ():
-            decode = partial(self.decoders[view].decode, search=self.search(view, count))
-            found = map_batches(decode, [each[view] for each in sources], size=self.batch_size, length=len)
-            for result, hypotheses in zip(results, found, strict=True):
-                result[view] = hypotheses
+            searches = [self._within(self.search(view, count), len(each[view])) for each in sources]
+            for search in dict.fromkeys(searches):
+                rows = [row for row, each in enumerate(searches) if each == search]
+                decode = partial(self.decoders[view].decode, search=search)
+                found = map_batches(decode, [sources[row][view] for row in rows], size=self.batch_size, length=len)
+                for row, hypotheses in zip(rows, found, strict=True):
+                    results[row][view] = hypotheses
         return results
+
+    def _within(self, search: Search, source_tokens: int) -> Search:
+        """In coarse steps, so that sources still share batches."""
+        if not self.options.min_share:
+            return search
+        room = int(self.options.min_share * source_tokens) // _LENGTH_STEP * _LENGTH_STEP
+        return replace(search, min_tokens=min(search.min_tokens, max(room, 8)))
 
     def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
         builder = self.sources
@@ -200,7 +211,7 @@ class Seq2Seq(Generator, Trainable):
             }
             cut = any(builder.is_cut(view, source) for view, source in own.items())
             warning = f"A sentence was cut to the model's limit of {self.options.source_tokens} tokens."
-            drafts.append(Draft(extract, candidates, (warning,) if cut else ()))
+            drafts.append(Draft(extract, candidates, (warning,) if cut else (), copying=self.options.grounded))
         return drafts
 
     def export(self, folder: Path, *, adapter: bool = False) -> None:

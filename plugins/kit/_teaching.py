@@ -19,7 +19,7 @@ class TeachingOptions(TuningOptions, PairOptions):
     common_tokens: int | None = Field(
         None,
         gt=0,
-        description="train a BART on a softmax over only so many common tokens and a batch's own, to save time",
+        description="train a BART on a softmax over so many common tokens and a batch's own; end with a run without it",
     )
 
 

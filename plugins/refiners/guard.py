@@ -18,7 +18,7 @@ from ._claims import CLOSE, is_quotation
 log = logging.getLogger("toolkit")
 
 _LONGEST_REPLACEMENT = 80  # words
-_SUPPORT_WITHOUT_MODEL = 0.8
+_SUPPORT_OF_A_COPY = 0.8
 
 
 class Guard(Checking):
@@ -29,7 +29,7 @@ class Guard(Checking):
         meaning: bool = Field(True, description="false compares words alone, and needs no model")
         candidates: int = Field(2, gt=0, description="to ask for; another's version of a sentence goes before a quote")
         min_support: float | None = Field(
-            None, ge=0, le=1, description="higher is closer to quoting; by default 0, and 0.8 without `meaning`"
+            None, ge=0, le=1, description="higher is closer to quoting; by default 0.8 for cc and mh, and else 0"
         )
 
     options: Options
@@ -73,9 +73,9 @@ class Guard(Checking):
             ]
         return replace(draft, candidates=candidates, warnings=tuple(warnings))
 
-    def _claims(self, sentences: Sequence[str], grounds: Grounds) -> list[Evidence]:
+    def _claims(self, sentences: Sequence[str], grounds: Grounds, *, copying: bool) -> list[Evidence]:
         least = self.options.min_support
-        least = (0 if self._model else _SUPPORT_WITHOUT_MODEL) if least is None else least
+        least = (_SUPPORT_OF_A_COPY if copying or not self._model else 0) if least is None else least
         return [
             replace(each, verdict="not-found", reason="weak support")
             if _stands(each) and each.support < least and not is_quotation(each)
@@ -90,7 +90,7 @@ class Guard(Checking):
             each.sources and each.sentence.endswith(each.sources[0].text) for each in best.evidence
         ):
             return best, []  # quotations that came with their places
-        claims = self._claims(split_sentences(best.text), grounds)
+        claims = self._claims(split_sentences(best.text), grounds, copying=draft.copying)
         sound = list(filter(_stands, claims))
         if len(sound) == len(claims):
             return replace(best, evidence=tuple(map(_unjudged, claims))), []
@@ -115,7 +115,7 @@ class Guard(Checking):
                 if ends_sentence(source.text) and len(source.text.split()) <= _LONGEST_REPLACEMENT
                 if claim.support >= CLOSE or source.index in relevant
             ]
-            offered = [*filter(_stands, self._claims(versions, grounds)), *quotes]
+            offered = [*filter(_stands, self._claims(versions, grounds, copying=draft.copying)), *quotes]
             kept += [each for each in offered if not _repeats(each, sound + kept)][:1]
         kept = kept or [grounds.index.evidence(text) for text in own_words(draft.extract, view)]
         text, refused = " ".join(each.sentence for each in kept), [each for each in claims if not _stands(each)]
