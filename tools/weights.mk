@@ -86,17 +86,19 @@ $(call trained,entailment): $(RUNS)/claims/train.jsonl
 		--set train.validation_items=160 $(SHIP)
 
 # cc and mh go on from the weights that are shipped, so that each run adds to the last.
-DECODING := --set generator.max_tokens=240 --set generator.min_tokens.contribution=48 --set generator.min_tokens.context=24
+DECODING := --set generator.max_tokens=240 --set generator.min_tokens.context=24
 
 $(call trained,cc): $(call trained,gat)
 	$(TRAIN) --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
 		--set generator.source_words.contribution=150 --set generator.source_words.context=85 $(DECODING) \
+		--set generator.min_tokens.contribution=144 --set generator.min_share=0.72 --set generator.beams=1 \
 		--set generator.min_tokens.summary=88 --set generator.third_person=summary \
 		--set train.steps=284 --set train.validations=1 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
 
 $(call trained,mh): $(call trained,gat)
 	mkdir -p $(RUNS)/mh-data && cat $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl | awk 'NR % 14 == 0' > $(RUNS)/mh-data/train.jsonl
 	$(TRAIN) --generator mh --set train.start_from=shipped:mh --set train.views=contribution,context $(DECODING) \
+		--set generator.min_tokens.contribution=120 --set generator.min_share=0.4 \
 		--set generator.frozen_layers=3 --set generator.show_own_abstract=0.5 \
 		--set generator.target_words.contribution=110 --set generator.target_words.context=64 \
 		--set train.batch_size=6 --set train.micro_batch_size=2 --set train.steps=48 \
