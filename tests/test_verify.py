@@ -6,6 +6,7 @@ import sys
 
 import numpy as np
 import pytest
+import torch
 from samples import record, write_jsonl
 
 from toolkit.core import EXAMPLE_PAPER, Checkpoint, Failure, InputError, Paper, Pipeline, Runtime, read, train, verify
@@ -120,6 +121,7 @@ def test_int8_agrees_with_torch():
 def test_the_model_trains_on_any_papers(tiny_bert, tmp_path):
     from transformers import AutoModelForSequenceClassification, AutoTokenizer
 
+    torch.manual_seed(0)
     labels = dict(enumerate(["neutral", "entailment", "contradiction"]))
     AutoModelForSequenceClassification.from_pretrained(tiny_bert, id2label=labels).save_pretrained(tmp_path / "nli")
     AutoTokenizer.from_pretrained(tiny_bert).save_pretrained(tmp_path / "nli")
@@ -128,7 +130,8 @@ def test_the_model_trains_on_any_papers(tiny_bert, tmp_path):
         {"format": "toolkit-example", "version": 1, "paper": {**paper.to_dict(), "paper_id": str(n)}} for n in range(12)
     ]
     data = write_jsonl(tmp_path / "data.jsonl", rows)
-    options = {"extractor.model": str(tmp_path / "nli"), "extractor.lora_rank": None, "train.steps": 30}
+    options = {"extractor.model": str(tmp_path / "nli"), "extractor.lora_rank": None, "train.steps": 80}
+    options["train.learning_rate"] = 3e-3
     folder = train("entailment", dataset="examples", data=data, output=tmp_path / "run", options=options).folder
     losses = [float(line.split(",")[1]) for line in (folder / "history.csv").read_text().splitlines()[1:]]
     assert (

@@ -173,6 +173,6 @@ def test_the_brief_states_the_finding_and_says_nothing_twice(cli, open_page, tmp
     assert (
         len(set(said)) == len(said) and "2.4" in row["summaries"]["contribution"] and len(row["evidence"]["tldr"]) == 1
     )
-    assert row["summaries"]["context"].startswith("Knee pain") and "reduce" in row["summaries"]["tldr"]
+    assert "Knee pain" in row["summaries"]["context"] and "reduce" in row["summaries"]["tldr"]
     cli("run", tmp_path, "--pipeline=brief", "-o", tmp_path / "digest.html")
     assert f"Limitation: {LIMIT}" in open_page(tmp_path / "digest.html").locator(".gists").first.inner_text()

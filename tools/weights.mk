@@ -92,7 +92,7 @@ $(call trained,cc): $(call trained,gat)
 	$(TRAIN) --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
 		--set generator.source_words.contribution=150 --set generator.source_words.context=85 $(DECODING) \
 		--set generator.min_tokens.contribution=144 --set generator.min_share=0.72 --set generator.beams=1 \
-		--set generator.min_tokens.summary=88 --set generator.third_person=summary \
+		--set generator.min_tokens.summary=130 --set generator.third_person=summary \
 		--set train.steps=284 --set train.validations=1 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
 
 $(call trained,mh): $(call trained,gat)

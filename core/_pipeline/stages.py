@@ -86,7 +86,7 @@ class Stages:
         scored = [view for writer, own in tasks.items() for view in (*own, *writer.generator.needs_scores)]
         extracts = call(self.extractor, "extract", papers, Request(views=tuple(dict.fromkeys(scored))), Extract)
         written: list[list[Draft | Failure]] = []
-        for writer, own in tasks.items():
+        for writer, own in sorted(tasks.items(), key=lambda task: not task[0].generator.goes_first):
             told = [_told(extract, drafts) for extract, *drafts in zip(extracts, *written, strict=True)]
             written.append(writer.write(told, Request(views=tuple(own))))
         rounds = [list(map(_merged, zip(*written, strict=True)))]

@@ -45,9 +45,13 @@ class Extractor(Plugin, ABC):
 
 
 class Generator(Plugin, ABC):
-    """Writes the text of each view from an extract. With `may_be_silent`, an empty text is a result, not a failure."""
+    """Writes the text of each view from an extract. With `may_be_silent`, an empty text is a result, not a failure.
+
+    Among a pipeline's generators, one that `goes_first` has the first pick of the paper's sentences.
+    """
 
     may_be_silent: ClassVar[bool] = False
+    goes_first: ClassVar[bool] = False
 
     @property
     def views(self) -> Sequence[str] | None:

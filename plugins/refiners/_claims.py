@@ -25,7 +25,7 @@ _ASIDE = re.compile(r" ?[(\[][^()\[\]]*[)\]]")
 _LINK = re.compile(
     r"^(?:\w+ly|Here|Moreover|Further(?:more)?|Also|In (?:addition|particular|summary|conclusion|contrast)|Besides"
     r"|First|Second|Third|Next|Then|Indeed|Thus|Therefore|Hence|However|Nevertheless|Overall|(?:Taken t|T)ogether"
-    r"|As a result|To do so|To (?:\w+ ){0,2}this(?: \w+)?|For example|In this \w+), "
+    r"|As a result|To do so|For this \w+|To (?:\w+ ){0,2}this(?: \w+)?|For example|In this \w+), "
 )
 _VOICE = frozenset(
     "a an the we they our their author thi paper work study here aim wa also therefore thu however".split()

@@ -100,12 +100,14 @@ class Once(Refiner):
                 else candidate
             )
 
-        return [
-            replace(
-                d, candidates={view: [fresh(c, d.extract.said) for c in each] for view, each in d.candidates.items()}
-            )
-            for d in drafts
-        ]
+        def refined(draft: Draft) -> Draft:
+            candidates, said = {}, list(draft.extract.said)
+            for view, offered in draft.candidates.items():
+                candidates[view] = [fresh(each, said) for each in offered]
+                said += split_sentences(candidates[view][0].text)
+            return replace(draft, candidates=candidates)
+
+        return list(map(refined, drafts))
 
 
 class Quote(Refiner):

@@ -49,6 +49,7 @@ class Limitations(Quoting):
         threshold: float = Field(0.5, gt=0, lt=1, description="the chance from which a sentence is quoted")
         first_threshold: float = Field(0.12, gt=0, lt=1, description="the same for the likeliest sentence")
 
+    goes_first = True  # or it could say that there are none, because another view has quoted them
     columns = 3 * len(SENTENCE_ROLES) + 2 * len(_CUES) + 13
 
     def offer(self, paper: Paper) -> Offer:

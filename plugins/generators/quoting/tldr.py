@@ -20,6 +20,7 @@ from .base import Lesson, Offer, Quoting, is_quotable
 
 _OWN = [SENTENCE_ROLES.index(role) for role in ("aim", "result", "conclusion")]
 _CONCLUSION = SENTENCE_ROLES.index("conclusion")
+_LEAST_OWN = 0.15  # the chance that a sentence is about the paper's own work
 _FROM_BODY = 10  # sentences that are offered beside the abstract's
 _LINK = re.compile(
     r"^(?:(?:\w+ly|Here|Herein|Thus|Therefore|Hence|However|Moreover|Further(?:more)?|Overall|(?:Taken t|T)ogether"
@@ -97,7 +98,8 @@ class Tldr(Quoting):
         def rank(row: int) -> tuple[bool, bool, float]:
             text = offer.sentences[row].text
             stands = not (_LEANS.match(text) or _ONLY_ASKS.search(text) or repeats(text, extract.paper.title))
-            return is_quotable(offer.sentences[row], extract), stands, chances[row, 0]
+            own = offer.features[row, _OWN].sum() > _LEAST_OWN
+            return is_quotable(offer.sentences[row], extract), stands and own, chances[row, 0]
 
         if not offer.sentences:
             return Draft(extract, dict.fromkeys(views, (Candidate(""),)))
