@@ -79,6 +79,16 @@ def plain_tokenizer(loaded: Any) -> Tokenizer:
     return tokenizer
 
 
+def write_converted(model: Any, tokenizer: Any, target: Path, quantization: str) -> None:
+    """Write a loaded model for CTranslate2, with its tokenizer. The converter would load both again by their name."""
+    import ctranslate2
+
+    converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
+    converter.load_model, converter.load_tokenizer = (lambda *_, **__: model), (lambda *_, **__: tokenizer)
+    converter.convert(str(target), quantization=quantization, force=True)
+    plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+
+
 def _opening(tokenizer: Tokenizer) -> list[int]:
     """The tokens that every target starts with: BART has one, T5 none."""
     encoded = tokenizer.encode("a")
@@ -104,17 +114,12 @@ class FastDecoder:
         int8 = options.backend == "auto"
 
         def convert(target: Path) -> None:
-            import ctranslate2
-
             log.info("Converting the generator for fast decoding (once).")
             with runtime.quiet():
                 model, tokenizer = load()
                 # The converter reads this setting, which transformers no longer writes.
                 model.config.normalize_before = getattr(model.config, "normalize_before", False)
-                converter = ctranslate2.converters.TransformersConverter(model.name_or_path)
-                converter.load_model, converter.load_tokenizer = (lambda *_, **__: model), (lambda *_, **__: tokenizer)
-                converter.convert(str(target), quantization="int8" if int8 else "float32", force=True)
-            plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+                write_converted(model, tokenizer, target, "int8" if int8 else "float32")
             if options.shortlist:
                 write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
 

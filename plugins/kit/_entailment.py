@@ -11,7 +11,7 @@ from tokenizers import Tokenizer
 
 from toolkit.core import Checkpoint, ConfigError, Options, Runtime, cache_key, map_batches
 
-from ._decoding import plain_tokenizer
+from ._decoding import plain_tokenizer, write_converted
 from ._lora import apply_weights
 
 log = logging.getLogger("toolkit")
@@ -114,17 +114,10 @@ class _Converted:
 
 
 def _convert(runtime: Runtime, load: Callable[[], tuple[Any, Any]], target: Path) -> None:
-    import ctranslate2
     from safetensors.torch import save_file
 
     log.info("Converting the entailment model for fast checks (once).")
     with runtime.quiet():
         network, tokenizer = load()
-        converter = ctranslate2.converters.TransformersConverter(network.name_or_path)
-        converter.load_model, converter.load_tokenizer = (
-            (lambda *_, **__: network.roberta),
-            (lambda *_, **__: tokenizer),
-        )
-        converter.convert(str(target), quantization="int8", force=True)
-    plain_tokenizer(tokenizer).save(str(target / "tokenizer.json"))
+        write_converted(network.roberta, tokenizer, target, "int8")
     save_file(network.classifier.state_dict(), target / "head.safetensors")

@@ -69,18 +69,17 @@ def is_quotation(evidence: Evidence) -> bool:
         words = (word.removesuffix("s") for word in _words(_LINK.sub("", _ASIDE.sub("", text))))
         return [word for word in words if word not in _VOICE]
 
-    def asides(text: str) -> list[str]:
-        return _ASIDE.findall(text)
-
-    for source in evidence.sources[:1]:
-        rest = iter(asides(source.text))
-        return bare(evidence.sentence) == bare(source.text) and all(each in rest for each in asides(evidence.sentence))
-    return False
+    if not evidence.sources:
+        return False
+    claim, source = evidence.sentence, evidence.sources[0].text
+    rest = iter(_ASIDE.findall(source))  # each `in` goes on from the last, so the asides must keep their order
+    return bare(claim) == bare(source) and all(each in rest for each in _ASIDE.findall(claim))
 
 
 def _lacks_number(claim: str, sources: str) -> bool:
     """A number may be rounded, or spelt out in the sources."""
-    known = {*_NUMBER.findall(sources), *(str(n) for n, word in enumerate(_SPELT) if word in _words(sources))}
+    words = set(_words(sources))
+    known = {*_NUMBER.findall(sources), *(str(n) for n, word in enumerate(_SPELT) if word in words)}
     for number in set(_NUMBER.findall(claim)) - known:
         places = len(number.partition(".")[2])
         finer = (each for each in known if "." in each and number[0] in "0123456789")
