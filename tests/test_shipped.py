@@ -39,18 +39,18 @@ def test_the_views_differ_and_are_the_right_way_round(default, paper, capfd):
     assert capfd.readouterr() == ("", "")
 
 
-def test_int8_stays_close_to_torch_and_to_itself_in_a_batch():
+def test_int8_stays_close_to_torch_and_does_not_depend_on_its_batch():
     fast, reference = (Pipeline.load(refiners=[], options={"generator.backend": each}) for each in ("auto", "torch"))
     alone, expected = (next(each.summarize(PAPER)).summaries for each in (fast, reference))
     batched = list(fast.summarize([PAPER.without_abstract(), PAPER]))[1].summaries
-    for view, text in alone.items():
-        assert overlap(text, expected[view], "rougeL") > 0.7 and overlap(text, batched[view], "rougeL") > 0.9
+    assert alone == batched and all(overlap(text, expected[view], "rougeL") > 0.9 for view, text in alone.items())
 
 
-@pytest.mark.parametrize("paper", [PAPER, PAPER.without_abstract()], ids=["with abstract", "without"])
-def test_the_fast_pipeline_stays_close_to_the_default(default, paper):
-    fast, expected = (next(each.summarize(paper)).summaries for each in (Pipeline.load("fast", device="cpu"), default))
-    assert all(overlap(fast[view], expected[view]) > 0.5 and ends_sentence(fast[view]) for view in expected)
+def test_the_shortlist_changes_little(default):
+    whole = next(Pipeline.load(device="cpu", options={"generator.shortlist": False}).summarize(PAPER)).summaries
+    short = next(Pipeline.load("fast", device="cpu").summarize(PAPER)).summaries
+    assert short == next(default.summarize(PAPER)).summaries
+    assert all(overlap(short[view], text) > 0.9 for view, text in whole.items())
 
 
 def test_a_finding_after_pages_of_filler_is_chosen():

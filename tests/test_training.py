@@ -1,5 +1,6 @@
 """The trainer and the trainable plugins, on tiny models."""
 
+import copy
 import csv
 import json
 import shutil
@@ -127,6 +128,13 @@ def test_a_resumed_run_equals_an_unbroken_one(tiny_bart, mup, tmp_path, monkeypa
     state = torch.load(tmp_path / "broken" / STATE_FILE, weights_only=True)
     assert run("broken").digest == unbroken.digest
 
+    # An earlier release had other defaults.
+    earlier = copy.deepcopy({key: value for key, value in state.items() if key != "recipes"})
+    earlier["settings"]["options"]["batches"] = 1
+    (tmp_path / "earlier").mkdir()
+    torch.save(earlier, tmp_path / "earlier" / STATE_FILE)
+    assert run("earlier").digest == unbroken.digest
+
     # Version 1 of the state had a hash of the settings, which had fewer options.
     old = {**state.pop("settings"), "toolkit_version": "0.1.0"}
     del old["options"]["batches"], old["options"]["shortlist"], old["options"]["temperature"]
@@ -183,6 +191,28 @@ def test_folded_adapters_compute_what_the_trained_ones_did(tiny_bart):
     assert not torch.allclose(trained(ids).logits, plain(ids).logits, atol=1e-2)
     apply_weights(plain, tensors)
     assert torch.allclose(trained(ids).logits, plain(ids).logits, atol=1e-4)
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
+def test_training_in_int8_follows_the_same_gradient(tiny_bart, dtype):
+    runtime, ids, gradients = Runtime(device="cpu"), torch.arange(5, 45).view(2, 20), []
+    for int8 in (False, True):
+        torch.manual_seed(0)
+        model = runtime.load_model("AutoModelForSeq2SeqLM", tiny_bart, option="")
+        make_trainable(model, TuningOptions(lora_rank=4, int8=int8), runtime)
+        for each in model.parameters():
+            each.data = each.data.normal_(std=0.05) if each.requires_grad else each.data.to(dtype)
+        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+            model(ids, labels=ids).loss.backward()
+        gradients.append(torch.cat([each.grad.flatten() for each in model.parameters() if each.requires_grad]))
+    assert not torch.equal(*gradients) and torch.cosine_similarity(*gradients, dim=0) > 0.98
+
+
+def test_a_run_that_goes_on_from_a_checkpoint_remembers_its_papers(tiny_cc, tiny_bart, mup, tmp_path):
+    options = {"generator.model": tiny_bart, "generator.lora_rank": None, "train.start_from": tiny_cc}
+    options |= {"train.steps": 1, "train.limit": 2}
+    later = train(extractor="lead", dataset="mup", data=mup, output=tmp_path / "later", options=options)
+    assert sum(map(later.has_seen, read(mup))) >= 9
 
 
 @pytest.mark.parametrize("graph", [True, False])
@@ -281,6 +311,8 @@ def test_the_abstract_is_mostly_hidden_when_the_target_is_cut_from_it():
     trial = replace(example, references={"contribution": ["We ran a Phase I trial. Type I errors fell."]})
     assert training_references(trial, "contribution") == list(trial.references["contribution"])
     assert fit_target("It gains 12%. It gains 7%. It is", "By 12 points.", budget=99, count=len) == "It gains 12%."
+    tested = "Pain fell (P < 0.001) in a third (1,200 of 3,650), by 1.5 points (95% CI: 0.88–2.04)."
+    assert fit_target(tested, tested, budget=999, count=len) == tested
 
 
 @pytest.mark.parametrize("backend", ["auto", "torch"])

@@ -118,6 +118,18 @@ def test_jats_becomes_examples_whose_labels_and_abstract_a_pipeline_does_not_see
     )
 
 
+def test_a_target_leaves_out_the_notice_of_registration(tmp_path):
+    parts = {**PARTS, "Conclusions": f"{PARTS['Conclusions']} This trial is registered as NCT00000001."}
+    abstract = "".join(f"<sec><title>{name}</title><p>{text}</p></sec>" for name, text in parts.items())
+    front = f"<front><article-meta><abstract>{abstract}</abstract></article-meta></front>"
+    body = "".join(f"<p>{text}</p>" for text in SECTIONS.values())
+    (folder := tmp_path / "raw/trials-test").mkdir(parents=True)
+    (folder / "a.xml").write_text(f"<article>{front}<body>{body}</body></article>")
+    build("jats", folder.parent, output=tmp_path / "out")
+    (example,) = Registry().create("dataset", "examples").examples(tmp_path / "out/test.jsonl")
+    assert all(PARTS["Conclusions"] in each and "NCT" not in each for each in example.targets["contribution"])
+
+
 def test_the_metric_parts(examples):
     example = next(Registry().create("dataset", "examples", {"abstract": "shown"}).examples(examples))
     good = {"contribution": f"{PARTS['Results']} {PARTS['Conclusions']}", "context": PARTS["Background"]}

@@ -55,10 +55,11 @@ class Checkpoint:
 
     def has_seen(self, paper: Paper) -> bool:
         """Whether it was trained on this paper, as far as its folder says."""
-        return paper_mark(paper) in self._marks
+        return paper_mark(paper) in self.marks
 
     @cached_property
-    def _marks(self) -> frozenset[str]:
+    def marks(self) -> frozenset[str]:
+        """Hashes of the papers that it was trained on, in any of its runs."""
         path = self.folder / PAPERS_FILE
         return frozenset(path.read_text().split() if path.is_file() else ())
 

@@ -14,6 +14,7 @@ log = logging.getLogger("toolkit")
 
 STATE_FILE = "resume.pt"
 _VERSION = 2
+_RECIPES = 2  # raised whenever the shipped extractor or a pipeline's options change
 
 
 class Unfinished:
@@ -41,7 +42,8 @@ class Unfinished:
 
     @property
     def is_from_earlier_release(self) -> bool:
-        return bool(self._state) and self._state.get("settings", {}).get("cleaning_version", 1) < CLEANING_VERSION
+        cleaning = self._state.get("settings", {}).get("cleaning_version", 1)
+        return bool(self._state) and (cleaning < CLEANING_VERSION or self._state.get("recipes", 1) < _RECIPES)
 
     def earlier_defaults(self) -> dict[str, dict[str, Any]]:
         """Options by stage, to lay under the user's."""
@@ -61,7 +63,8 @@ class Unfinished:
         if self.is_from_earlier_release:
             log.warning("%s: begun by an earlier release, which may have read the data differently.", self._path.parent)
             settings["cleaning_version"] = (stored or {}).get("cleaning_version", 1)  # for the next interruption
-        return {"step": 0, "seconds": 0.0, "history": [], **self._state, "version": _VERSION, "settings": settings}
+        state = self._state or {"step": 0, "seconds": 0.0, "history": [], "recipes": _RECIPES}
+        return {**state, "version": _VERSION, "settings": settings}
 
     def _continues(self, stored: Mapping[str, Any], settings: Mapping[str, Any]) -> bool:
         if self.is_from_earlier_release:

@@ -144,6 +144,7 @@ def _train(
         for each in (metric, *stages.writer.refiners, *([] if source_extractor else [generating])):
             load_plugin(each)
         judge = Judge(stages, metric, config.select, examples.held_out(config.validation_items), views)
+    earlier = Checkpoint.open(config.start_from) if config.start_from else None
     record = {
         "plugin": plugin.name,
         "stage": stage,
@@ -155,7 +156,7 @@ def _train(
         "train": config.model_dump(mode="json"),
         "seed": seed,
         "data": {"dataset": dataset, **examples.description},
-        "started_from": config.start_from and Checkpoint.open(config.start_from).digest,
+        "started_from": earlier and earlier.digest,
         "cleaning_version": CLEANING_VERSION,
         "toolkit_version": __version__,
     }
@@ -186,7 +187,7 @@ def _train(
     if processes.is_main:
         _keep_extractor(source_extractor, folder)
         with atomic_text(folder / PAPERS_FILE) as file:
-            print(*examples.marks, sep="\n", file=file)
+            print(*sorted({*examples.marks, *(earlier.marks if earlier else ())}), sep="\n", file=file)
         write_card(folder, record, outcome.history)
         write_checkpoint(folder, record, outcome.weights)
         (folder / STATE_FILE).unlink()

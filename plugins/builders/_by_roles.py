@@ -10,7 +10,10 @@ from toolkit.plugins.kit import SENTENCE_ROLES, SentenceRoles
 _BACKGROUND = ("background", "earlier-work")
 _CONTRIBUTION_WORDS = 122
 _CONTEXT_WORDS = 80
-# The order in which a contribution takes sentences while it has room. The first three are taken in any case.
+_NOTICE = re.compile(r"\bregist(?:ered|ration)\b|\b(?:NCT|ISRCTN|ACTRN) ?\d|https?://|www\.|\bfunded by\b|©")
+_TELLING = 0.12  # the weight below which a result is about recruitment or the like
+_ESSENTIAL = 3
+# The order in which a contribution takes sentences while it has room. The essential ones are taken in any case.
 _WANTED = [
     *[("conclusion", 0), ("result", 0), ("aim", 0), ("result", 1), ("conclusion", 1)],
     *[("method", 0), ("result", 2), ("aim", 1), ("method", 1), ("result", 3)],
@@ -21,7 +24,8 @@ class RoleSplitter:
     """Splits abstracts by their authors' labels, and by a model of sentence roles where those do not settle it.
 
     The references are the results with the conclusion, and the background with the aim. The targets are what a reader
-    wants: a short contribution that also says what was done, and a context without the paper's own aim.
+    wants: a short contribution that also says what was done, and a context without the paper's own aim. The
+    contribution's further targets are all the findings, and the three sentences that it must not lack.
     """
 
     def __init__(self, checkpoint: str) -> None:
@@ -44,8 +48,13 @@ class RoleSplitter:
 
         found = having("result", "conclusion", "limitation") or having("aim", "method")
         references = {"contribution": _texts(found), "context": _texts(having(*_BACKGROUND, "aim"))}
+        wanted = _contribution(paper.title, texts, roles)
         targets = {
-            "contribution": _texts(_contribution(paper.title, texts, roles), found),
+            "contribution": _texts(
+                [texts[index] for index in sorted(wanted)],
+                [text for text in found if not _NOTICE.search(text)],
+                [texts[index] for index in sorted(wanted[:_ESSENTIAL])],
+            ),
             "context": _texts(_within(having(*_BACKGROUND), _CONTEXT_WORDS)),
         }
         return replace(
@@ -68,9 +77,12 @@ def _within(texts: list[str], words: int) -> list[str]:
     return texts
 
 
-def _contribution(title: str, texts: Sequence[str], roles: Sequence[str]) -> list[str]:
-    """The main result is the one that the title and the conclusion speak of, best with its number, and early."""
-    by_role = {role: [index for index, each in enumerate(roles) if each == role] for role in SENTENCE_ROLES}
+def _contribution(title: str, texts: Sequence[str], roles: Sequence[str]) -> list[int]:
+    """The most wanted first. The main result is the one that the title and the conclusion speak of, best with its
+    number, and early.
+    """
+    usable = [index for index, text in enumerate(texts) if not _NOTICE.search(text)]
+    by_role = {role: [index for index in usable if roles[index] == role] for role in SENTENCE_ROLES}
     by_role["aim"] = by_role["aim"] or by_role["method"][:1]
     point = set(content_terms(" ".join([title, *(texts[index] for index in by_role["conclusion"][:2])])))
     first = min(by_role["result"], default=0)
@@ -83,10 +95,12 @@ def _contribution(title: str, texts: Sequence[str], roles: Sequence[str]) -> lis
         share = len(terms & point) / (len(terms) + 4)
         return share + 0.2 * bool(compared) + 0.1 * bool(measured) - 0.04 * (index - first) - len(text) / 3000
 
-    by_role["result"].sort(key=weight, reverse=True)
-    chosen: set[int] = set()
+    results = sorted(by_role["result"], key=weight, reverse=True)
+    by_role["result"] = results[:1] + [index for index in results[1:] if index > results[0] or weight(index) > _TELLING]
+    chosen: list[int] = []
     for turn, (role, rank) in enumerate(_WANTED):
         for index in by_role[role][rank : rank + 1]:
-            if turn < 3 or sum(len(texts[each].split()) for each in {*chosen, index}) <= _CONTRIBUTION_WORDS:
-                chosen.add(index)
-    return [texts[index] for index in sorted(chosen)]
+            words = sum(len(texts[each].split()) for each in [*chosen, index])
+            if index not in chosen and (turn < _ESSENTIAL or words <= _CONTRIBUTION_WORDS):
+                chosen.append(index)
+    return chosen

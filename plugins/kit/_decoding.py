@@ -1,6 +1,7 @@
 """Beam search over token ids, in CTranslate2 (fast, for the BART family) or torch (any model, and the reference)."""
 
 import logging
+import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -12,7 +13,7 @@ from tokenizers import Tokenizer
 from toolkit.core import Options, Runtime, cache_key
 
 from ._side_by_side import side_by_side
-from ._vocabulary import write_shortlist
+from ._vocabulary import Shortlist
 
 log = logging.getLogger("toolkit")
 
@@ -54,8 +55,8 @@ class DecodingOptions(Options):
     repetition_penalty: float = Field(1.0, gt=0)
     no_repeat_ngram: int = Field(12, ge=0, description="in tokens; a low value mangles names that recur")
     batch_size: int = Field(8, gt=0, description="on a CPU; a GPU takes a multiple that fits its memory")
-    batches: int = Field(1, gt=0, description="to decode side by side; more is faster on a corpus, slower on one paper")
-    shortlist: bool = Field(False, description="write only common tokens and those of the batch's sources")
+    batches: int = Field(1, gt=0, description="the most to decode side by side, each on its own cores")
+    shortlist: bool = Field(False, description="write only common tokens and forms of those in the source")
     backend: Literal["auto", "ctranslate2-float32", "torch"] = Field("auto", description="auto: int8, for BART")
 
     def search(self, view: str, max_tokens: int) -> Search:
@@ -101,10 +102,11 @@ class FastDecoder:
     def __init__(self, folder: Path, settings: Mapping[str, Any], options: DecodingOptions, batch_size: int) -> None:
         import ctranslate2
 
-        self._shortlist, self._batch_size = options.shortlist, batch_size
+        self._batch_size = batch_size
         precision = {} if options.backend == "auto" else {"compute_type": "float32"}
         self._translator = side_by_side(ctranslate2.Translator, folder, {**settings, **precision}, options.batches)
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self._shortlist = Shortlist(self.tokenizer) if options.shortlist else None
 
     @classmethod
     def of(
@@ -121,7 +123,7 @@ class FastDecoder:
                 model.config.normalize_before = getattr(model.config, "normalize_before", False)
                 write_converted(model, tokenizer, target, "int8" if int8 else "float32")
             if options.shortlist:
-                write_shortlist(plain_tokenizer(tokenizer), target / "vmap.txt")
+                Shortlist(plain_tokenizer(tokenizer)).write(target / "vmap.txt")
 
         def make(settings: Mapping[str, Any]) -> FastDecoder:
             name = f"generator-{cache_key(key, int8)}{'-shortlist' if options.shortlist else ''}"
@@ -131,10 +133,32 @@ class FastDecoder:
         return runtime.in_ctranslate2(make, lambda decoder: decoder.decode([decoder.tokenizer.encode("a").ids], trial))
 
     def decode(self, sources: Sequence[list[int]], search: Search) -> list[Hypotheses]:
+        """What is written for a source does not depend on the others.
+
+        CTranslate2 joins the shortlists of a batch. A greedy search that kept to its source's own would have found
+        the same with that alone. Any other search is made alone.
+        """
+        texts = [[self.tokenizer.id_to_token(token) for token in source] for source in sources]
+        shared = not self._shortlist or (search.beams == 1 and not search.temperature)
+        even = math.ceil(len(texts) / self._translator.num_translators)
+        results = self._translated(texts, search, min(self._batch_size, even) if shared else 1)
+        if self._shortlist and shared:
+            strayed = [n for n, text in enumerate(texts) if not self._shortlist.allows(text, results[n].hypotheses[0])]
+            for row, result in zip(strayed, self._translated([texts[n] for n in strayed], search, 1), strict=True):
+                results[row] = result
+        return [
+            [
+                ([self.tokenizer.token_to_id(token) or 0 for token in tokens], score)
+                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
+            ]
+            for result in results
+        ]
+
+    def _translated(self, sources: list[list[str]], search: Search, batch_size: int) -> Any:
         opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]
         sampling = {"beam_size": 1, "sampling_topk": _TOP_K, "sampling_temperature": search.temperature}
-        results = self._translator.translate_batch(
-            [[self.tokenizer.id_to_token(token) for token in source] for source in sources],
+        return self._translator.translate_batch(
+            sources,
             target_prefix=[opening] * len(sources),
             **(sampling if search.temperature else {"beam_size": search.beams}),
             num_hypotheses=search.count,
@@ -144,17 +168,10 @@ class FastDecoder:
             repetition_penalty=search.repetition_penalty,
             no_repeat_ngram_size=search.no_repeat_ngram,
             max_input_length=0,
-            max_batch_size=min(self._batch_size, len(sources)),
-            use_vmap=self._shortlist,
+            max_batch_size=batch_size,
+            use_vmap=bool(self._shortlist),
             return_scores=True,
         )
-        return [
-            [
-                ([self.tokenizer.token_to_id(token) or 0 for token in tokens], score)
-                for tokens, score in zip(result.hypotheses, result.scores, strict=True)
-            ]
-            for result in results
-        ]
 
 
 class TorchDecoder:

@@ -5,8 +5,11 @@ from collections.abc import Sequence
 
 from toolkit.core import Overlap, content_terms, ends_sentence, split_sentences
 
+from .._shared.wording.voice import third_person
+
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _BACKED = 0.8  # the share of a sentence's words that one sentence of the source, with the title, must hold
+_KEPT = 0.6  # the share of a sentence's words that a rewording of it must keep
 _POINTER = re.compile(
     r" ?[(\[](?:see |also |cf\. )*(?:Suppl\w*\.? |Additional |Extended Data |S\d+ )?"
     r"(?:Fig|Table|Tab\.|Section|Sec\.|§|Appendix|Video|file)[^()=<%]{0,90}[)\]]"
@@ -27,7 +30,16 @@ _POINTS_BACK = re.compile(
     r"|This(?!(?: [\w,-]+){0,6} (?:study|paper|work|trial|article|review|report|research|analysis|protocol)\b)\b"
 )
 _ABOUT_A_PART = re.compile(r"(?:In )?(?:[Tt]his (?:sub)?section|Section \d|Table \d|Figure \d)")
-_VERB = re.compile(r"^To [^,]{3,200}, (?:we|this|an?|the) |\b(?:we|this study)\b")
+_LEAD_IN = re.compile(
+    r"(?:[^.:]{0,80}\b(?:contributions?|as follows|findings are|\w+-?fold)\b[^.:]{0,50}: (?=[•(\d]|We |First)"
+    r"|(?:Background|Aims?|Objectives?|Purpose|Methods?|Results?|Conclusions?|Significance)\s?[:.] )?"
+    r"(?:[•∙▪–-] ?|\(?(?:\d|[ivx]{1,3}|[a-e])\) |\d\. )?"
+    r"(?:As (?:shown|seen|illustrated|presented) in (?:Fig\w*\.?|Tables?) ?\w+, )?"
+)
+_NEXT_PART = re.compile(r"; (?:and )?\(\d\)(?= [A-Z]|$)")  # as in "…were measured; (3) Participants ran…"
+_SUBJECT = re.compile(r"^To (?:the|our|date|do)\b|\b(?:[Ww]e|this study)\b")
+_CLAUSE = re.compile(r"\b(?:whether|if|that|who|which|how|when)\b")
+_VERB = re.compile(r",\s|\b(?:is|are|was|were|will|must|can|has|have)\b")
 
 
 def grounded_target(targets: Sequence[str], source: str, title: str, words: int) -> str:
@@ -38,22 +50,7 @@ def grounded_target(targets: Sequence[str], source: str, title: str, words: int)
     offered = [each for each in split_sentences(source) if each.rstrip(".") not in title and ends_sentence(each)]
     if not offered:
         return ""
-    terms, in_title = [set(content_terms(each)) for each in offered], set(content_terms(title))
-    chosen: dict[int, str] = {}
-    for sentence in filter(ends_sentence, split_sentences(targets[0])):
-        own = set(content_terms(sentence))
-        closest = (
-            offered.index(sentence)
-            if sentence in offered
-            else max(range(len(terms)), key=lambda n: len(own & terms[n]))
-        )
-        numbers = set(_NUMBER.findall(sentence)) <= set(_NUMBER.findall(offered[closest]))
-        if (
-            numbers
-            and len(own & (terms[closest] | in_title)) >= _BACKED * len(own)
-            and 2 * len(own & terms[closest]) > len(own)
-        ):
-            chosen.setdefault(closest, sentence)
+    terms, chosen = [set(content_terms(each)) for each in offered], _backed(targets[0], offered, title)
     overlap, quoted = Overlap(offered, targets), set[int]()
     while (room := words - len(" ".join(chosen.values()).split())) > 0:
         gains = overlap.gains(list(chosen)) / [len(each.split()) + 8 for each in offered]
@@ -71,12 +68,57 @@ def grounded_target(targets: Sequence[str], source: str, title: str, words: int)
     return " ".join(map(_with_verb, _standing_alone(sentences)))
 
 
+def edited_target(reference: str, source: str, title: str, *, reported: bool) -> str:
+    """All of the source after its title, as an editor would leave it. `reported` puts it in the third person.
+
+    A sentence takes the reference's wording where it backs that. Which sentences the reference happens to cover
+    cannot be told from the source, and a model that is taught to guess it drops the finding now and then.
+    """
+    body = source.removeprefix(" ".join(title.split()[:30])).lstrip(". ")
+    offered = [each for each in split_sentences(_NEXT_PART.sub(".", body)) if ends_sentence(each)]
+    backed = _backed(reference, offered, title) if offered else {}
+    backed = {index: sentence for index, sentence in backed.items() if _keeps_the_point(offered[index], sentence)}
+    sentences = [
+        _POINTER.sub("", _without(_LINK, _without(_LEAD_IN, backed.get(index, sentence))))
+        for index, sentence in enumerate(offered)
+    ]
+    kept = _standing_alone([each for each in sentences if len(each.split()) > 3 and not _ABOUT_A_PART.match(each)])
+    return " ".join(third_person(each) if reported else each for each in map(_with_verb, kept))
+
+
+def _backed(reference: str, offered: Sequence[str], title: str) -> dict[int, str]:
+    """The reference's sentences, each by the index of the offered one that backs it."""
+    terms, in_title = [set(content_terms(each)) for each in offered], set(content_terms(title))
+    backed: dict[int, str] = {}
+    for sentence in filter(ends_sentence, split_sentences(reference)):
+        own = set(content_terms(sentence))
+        closest = (
+            offered.index(sentence)
+            if sentence in offered
+            else max(range(len(terms)), key=lambda n: len(own & terms[n]))
+        )
+        numbers = set(_NUMBER.findall(sentence)) <= set(_NUMBER.findall(offered[closest]))
+        if (
+            numbers
+            and len(own & (terms[closest] | in_title)) >= _BACKED * len(own)
+            and 2 * len(own & terms[closest]) > len(own)
+        ):
+            backed.setdefault(closest, sentence)
+    return backed
+
+
+def _keeps_the_point(sentence: str, reworded: str) -> bool:
+    terms = set(content_terms(sentence))
+    kept = len(terms.intersection(content_terms(reworded))) >= _KEPT * len(terms)
+    return kept and set(_NUMBER.findall(_POINTER.sub("", sentence))) <= set(_NUMBER.findall(reworded))
+
+
 def _alike(first: set[str], second: set[str]) -> bool:
     return len(first & second) > 0.5 * min(len(first), len(second))
 
 
 def _without(link: re.Pattern[str], sentence: str) -> str:
-    if not (found := link.match(sentence)):
+    if not (found := link.match(sentence)) or not found[0]:
         return sentence
     rest = sentence[found.end() :]
     return rest[0].upper() + rest[1:] if re.match(r"[a-z][a-z-]*[ ,]", rest) else rest
@@ -94,9 +136,5 @@ def _standing_alone(sentences: list[str]) -> list[str]:
 
 def _with_verb(sentence: str) -> str:
     """Under the label "Objective", an aim is written as "To assess…"."""
-    bare = (
-        sentence.startswith("To ")
-        and not _VERB.search(sentence)
-        and not re.search(r", .* (?:was|were) \w+ed\b", sentence)
-    )
+    bare = sentence.startswith("To ") and not (_SUBJECT.search(sentence) or _VERB.search(_CLAUSE.split(sentence)[0]))
     return f"The aim was t{sentence[1:]}" if bare else sentence

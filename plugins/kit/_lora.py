@@ -21,6 +21,7 @@ class TuningOptions(TrainableOptions):
     lora_rank: int | None = Field(16, gt=0, description="none trains all weights")
     frozen_layers: int = Field(0, ge=0, description="how many of the lowest layers get no adapters, to save time")
     dropout: float | None = Field(0, ge=0, lt=1, description="none keeps the model's own, which halves a CPU's speed")
+    int8: bool = Field(False, description="with LoRA on a CPU, compute with the frozen weights in int8, to save time")
 
 
 def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None:
@@ -28,7 +29,7 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
     import peft
     import torch
 
-    if runtime.torch_device().type == "cpu":
+    if on_cpu := runtime.torch_device().type == "cpu":
         model.set_attn_implementation("eager")  # its backward pass is the faster one there
     for module in model.modules() if options.dropout is not None else ():
         for name, value in vars(module).items():
@@ -43,6 +44,10 @@ def make_trainable(model: Any, options: TuningOptions, runtime: Runtime) -> None
         if in_a_block and ("decoder" in name.split(".") or (depth or 0) >= options.frozen_layers):
             layers.append(name)
     peft.inject_adapter_in_model(peft.LoraConfig(r=rank, lora_alpha=_SCALE * rank, target_modules=layers), model)
+    if options.int8 and on_cpu:
+        from ._int8 import multiply_in_int8
+
+        multiply_in_int8(model)
 
 
 def save_adapter(checkpoint: Checkpoint, folder: Path, options: Any, task: str) -> None:

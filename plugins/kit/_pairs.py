@@ -7,7 +7,7 @@ from pydantic import Field, PositiveInt
 
 from toolkit.core import Example, Extract, Paper, Request, TrainingPair, TrainingRequest
 
-from ._grounding import grounded_target
+from ._grounding import edited_target, grounded_target
 from ._supervision import AbstractOptions, training_papers, training_references
 from ._targets import fit_target, typical_first
 
@@ -20,6 +20,9 @@ class PairOptions(AbstractOptions):
     grounded: bool = Field(True, description="do not train on sentences with numbers that the extract lacks")
     target_words: dict[str, PositiveInt] = Field(
         {}, description="by view: teach only what the extract backs, filled up to this length with its own sentences"
+    )
+    edited: tuple[str, ...] = Field(
+        (), description="views for which it learns to edit its whole source, and not to choose"
     )
 
 
@@ -41,7 +44,10 @@ def training_pairs(
         for view in group:
             source = source_of(extract, view)
             targets = targets_of(example, view, options)
-            if view in example.targets and view in options.target_words:
+            if view in options.edited and targets:
+                title, of_a_review = extract.paper.title, view not in example.from_abstract
+                targets = [edited_target(targets[0], source, title, reported=of_a_review)]
+            elif view in example.targets and view in options.target_words:
                 whole = training_references(example, view)
                 targets = [grounded_target(whole, source, extract.paper.title, options.target_words[view])]
             pairs += fitted_pairs(example, request, options, view, source, targets, count)

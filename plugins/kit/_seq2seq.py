@@ -64,6 +64,7 @@ class Seq2Seq(Generator, Trainable):
     learned: ClassVar[tuple[str, ...]] = (
         *("model", "lora_rank", "source_tokens", "source_words", "max_tokens", "min_tokens", "title"),
         *("third_person", "impersonal", "tokenizer", "beams", "min_share"),
+        *("source_spread", "source_sentences", "no_repeat_ngram", "shortlist", "mending"),
     )
     formerly = MappingProxyType({"source_words": {}})
     decoders: dict[str, FastDecoder | TorchDecoder]  # by view
@@ -92,7 +93,7 @@ class Seq2Seq(Generator, Trainable):
     @cached_property
     def batch_size(self) -> int:
         """How many sources are decoded at once."""
-        return self.runtime.batch_size(self.options.batch_size) * self.options.batches
+        return self.runtime.batch_size(self.options.batch_size) * min(self.options.batches, self.runtime.threads)
 
     def trained_views(self) -> tuple[str, ...]:
         """The views that it is being trained for, or else that its checkpoint was."""
@@ -112,7 +113,8 @@ class Seq2Seq(Generator, Trainable):
         if is_bart and options.backend != "torch" and all((decoders := self.fast_decoders()).values()):
             self._use(decoders)
             return
-        ignored = {"shortlist": options.shortlist, "backend": options.backend not in ("auto", "torch")}
+        learnt = options.checkpoint and self.checkpoint.record.get("options", {}).get("shortlist")
+        ignored = {"shortlist": options.shortlist and not learnt, "backend": options.backend not in ("auto", "torch")}
         for name in filter(ignored.get, ignored):
             log.warning("%s: the option '%s' is ignored, since this model decodes in torch.", self.name, name)
         model, tokenizer = self.trained_model()
@@ -148,7 +150,7 @@ class Seq2Seq(Generator, Trainable):
     def converted(self, load: Callable[[], tuple[Any, Any]], variant: str = "") -> FastDecoder | None:
         """The model that `load` gives in CTranslate2. `variant` tells several models of one checkpoint apart."""
         key = self._stamp() + (self.checkpoint.digest if self.options.checkpoint else "") + variant
-        return FastDecoder.of(self.runtime, key, load, self.options, self.batch_size // self.options.batches)
+        return FastDecoder.of(self.runtime, key, load, self.options, self.runtime.batch_size(self.options.batch_size))
 
     def trained_model(self) -> tuple[Any, Any]:
         """The backbone with the checkpoint's weights, and its tokenizer."""
@@ -181,16 +183,18 @@ class Seq2Seq(Generator, Trainable):
 
     def decode(self, sources: Sequence[dict[str, list[int]]], count: int) -> list[dict[str, Hypotheses]]:
         """For each paper, from its token ids by view to the hypotheses by view."""
-        results: list[dict[str, Hypotheses]] = [{} for _ in sources]
-        for view in sources[0] if sources else ():
-            searches = [self._within(self.search(view, count), len(each[view])) for each in sources]
-            for search in dict.fromkeys(searches):
-                rows = [row for row, each in enumerate(searches) if each == search]
-                decode = partial(self.decoders[view].decode, search=search)
-                found = map_batches(decode, [sources[row][view] for row in rows], size=self.batch_size, length=len)
-                for row, hypotheses in zip(rows, found, strict=True):
-                    results[row][view] = hypotheses
-        return results
+        groups: dict[tuple[FastDecoder | TorchDecoder, Search], list[tuple[int, str]]] = {}
+        for row, each in enumerate(sources):
+            for view, ids in each.items():
+                search = self._within(self.search(view, count), len(ids))
+                groups.setdefault((self.decoders[view], search), []).append((row, view))
+        found: dict[tuple[int, str], Hypotheses] = {}
+        for (decoder, search), places in groups.items():
+            size = len(places) if isinstance(decoder, FastDecoder) else self.batch_size  # it makes its own batches
+            inputs = [sources[row][view] for row, view in places]
+            decoded = map_batches(partial(decoder.decode, search=search), inputs, size=size, length=len)
+            found.update(zip(places, decoded, strict=True))
+        return [{view: found[row, view] for view in each} for row, each in enumerate(sources)]
 
     def _within(self, search: Search, source_tokens: int) -> Search:
         """In coarse steps, so that sources still share batches."""

@@ -1,11 +1,13 @@
 """What an encoder-decoder reads: the title and the best sentences of an extract, within its budget of tokens."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 
-from pydantic import Field, PositiveInt
+import numpy as np
+from pydantic import Field, PositiveFloat, PositiveInt
 from tokenizers import Tokenizer
 
-from toolkit.core import Extract, Options
+from toolkit.core import Extract, Options, PlacedSentence
 
 
 class SourceOptions(Options):
@@ -13,6 +15,10 @@ class SourceOptions(Options):
 
     source_tokens: int = Field(352, ge=32)
     source_words: dict[str, PositiveInt] = Field({}, description="a lower limit by view, as in source_words.context=80")
+    source_spread: dict[str, PositiveFloat] = Field(
+        {}, description="by view: only sentences within so many standard deviations of the best score"
+    )
+    source_sentences: dict[str, PositiveInt] = Field({}, description="by view: the least, whatever the two above say")
     title: bool = Field(True, description="put the title before the extract")
 
 
@@ -35,11 +41,20 @@ class SourceBuilder:
         opening = [title if title.endswith((".", "?", "!")) else f"{title}."] if title else []
         budget = options.source_tokens - self.count(self._prompt(view, " ".join(opening))) - 3
         chosen = extract.select(views, budget=budget, count=self.count, distinct=True, whole=True)
-        if len(views) == 1 and view in options.source_words:
-            chosen = min(
-                chosen, extract.select(view, budget=options.source_words[view], distinct=True, whole=True), key=len
-            )
+        if len(views) == 1:
+            chosen = self._fewer(extract, view, len(chosen))
         return self.separator.join([*opening, *(sentence.text for sentence in chosen)])
+
+    def _fewer(self, extract: Extract, view: str, most: int) -> list[PlacedSentence]:
+        """Those of the `most` best sentences that the options by view leave."""
+        options, best = self._options, partial(extract.select, view, distinct=True, whole=True)
+        chosen = best(sentences=most, budget=options.source_words.get(view))
+        if chosen and (spread := options.source_spread.get(view)):
+            scores = np.array(extract.scores[view])
+            lowest = max(scores[each.index] for each in chosen) - spread * scores[np.isfinite(scores)].std()
+            chosen = [each for each in chosen if scores[each.index] >= lowest]
+        least = min(options.source_sentences.get(view, 0), most)
+        return chosen if len(chosen) >= least else best(sentences=least)
 
     def ids(self, view: str, source: str, limit: int | None = None) -> list[int]:
         """What the encoder is given. `limit` cuts it shorter than the option `source_tokens` does."""

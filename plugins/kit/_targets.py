@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 
 from toolkit.core import Overlap, ends_sentence, split_sentences
 
-_NUMBER = re.compile(r"(?<![\w.(])\d+(?:[.,]\d+)*(?![\d)])")
+_NUMBER = re.compile(r"(?<![\w.(])(?<!\d,)\d+(?:[.,]\d+)*(?![\d)]|[.,]\d)")  # whole, and no list mark
 
 
 def typical_first(references: Sequence[str]) -> list[str]:

@@ -1,5 +1,7 @@
 """A shortlist of output tokens for CTranslate2. A summary draws on few, and scoring all is half of a decoder's work."""
 
+from collections.abc import Sequence
+from functools import cached_property
 from pathlib import Path
 
 from tokenizers import Tokenizer
@@ -14,19 +16,31 @@ _REPORTING = (
 _ENDINGS = ("", "s", "es", "d", "ed", "ing")
 
 
-def write_shortlist(tokenizer: Tokenizer, path: Path) -> None:
-    """Each line has a source token and the tokens that it allows. Those of the line without one are always allowed."""
-    numbers = tokenizer.get_vocab()
+class Shortlist:
+    """A source allows the common tokens, and the forms of its own."""
 
-    def forms(token: str) -> list[str]:
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self._tokenizer = tokenizer
+
+    def _forms(self, token: str) -> set[str]:
         """In either case, with or without a space before it, and inflected."""
         word = token.removeprefix("Ġ")
         stems = {word.removesuffix(ending) for ending in (*_ENDINGS, "e")} if len(word) > 3 else set()
         words = {word} | {stem + ending for stem in stems for ending in (*_ENDINGS, "e")}
         cased = {each for word in words for each in (word, word.lower(), word[:1].upper() + word[1:])}
-        return sorted({space + each for each in cased for space in ("", "Ġ")} & numbers.keys())
+        spelt = (space + each for each in cased for space in ("", "Ġ"))
+        return {each for each in spelt if self._tokenizer.token_to_id(each) is not None}
 
-    always = {token for token, number in numbers.items() if number < _COMMON}
-    always.update(form for word in _REPORTING.split() for form in forms(word))
-    lines = [("", sorted(always)), *((token, forms(token)) for token in sorted(numbers))]
-    path.write_bytes("".join(f"{token}\t{' '.join(allowed)}\n" for token, allowed in lines if allowed).encode())
+    @cached_property
+    def _always(self) -> set[str]:
+        common = filter(None, map(self._tokenizer.id_to_token, range(_COMMON)))
+        return set(common).union(*map(self._forms, _REPORTING.split()))
+
+    def allows(self, source: Sequence[str], written: Sequence[str]) -> bool:
+        others = set(written).difference(source, self._always)
+        return not (others and others.difference(*map(self._forms, set(source))))
+
+    def write(self, path: Path) -> None:
+        """Each line has a source token and the tokens that it allows. Those of the line without one always are."""
+        lines = [("", self._always), *((token, self._forms(token)) for token in sorted(self._tokenizer.get_vocab()))]
+        path.write_bytes("".join(f"{token}\t{' '.join(sorted(each))}\n" for token, each in lines if each).encode())

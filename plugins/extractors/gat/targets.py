@@ -15,14 +15,14 @@ _TEMPERATURE = 0.15
 def target_of_cut(paper: Paper, targets: Sequence[str]) -> np.ndarray:
     """The same for targets that are cut from the abstract, of which the first is the one to write.
 
-    If the abstract is shown, its sentences in that target come first and weigh alike. The body keeps a share, for
-    when the abstract has too little.
+    If the abstract is shown, its sentences in that target come first, and before them those that a third target
+    marks as essential. The body keeps a share, for when the abstract has too little.
     """
     count = len(paper.abstract_sentences)
     shares = np.zeros(len(paper.sentences))
-    for weight, text in zip((0.7, 0.15), targets, strict=False):
-        quoted = [each.index for each in paper.sentences[:count] if each.text in text and not shares[each.index]]
-        shares[quoted] = weight / max(len(quoted), 2)
+    for weight, text in zip((0.7, 0.15, 0.7), targets, strict=False):
+        quoted = [each.index for each in paper.sentences[:count] if each.text in text]
+        shares[quoted] += weight / max(len(quoted), 2)
     if len(paper.sentences) > count:
         shares[count:] = 0.15 * target(replace(paper, abstract_sentences=()), targets)
     return shares / (shares.sum() or 1)

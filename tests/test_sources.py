@@ -1,0 +1,39 @@
+"""What a generator reads of an extract, and which tokens it may write."""
+
+import pytest
+from samples import paper_of
+from tokenizers import Tokenizer
+
+from toolkit.core import Extract
+from toolkit.plugins.kit._sources import SourceBuilder, SourceOptions
+from toolkit.plugins.kit._vocabulary import Shortlist
+
+NAMES = ["Tides", "Winds", "Rains", "Snows", "Fogs", "Dews"]
+PAPER = paper_of(*(f"{name} come and go." for name in NAMES))
+
+
+@pytest.mark.parametrize("scale", [0.01, 1, 100])
+@pytest.mark.parametrize(
+    ("options", "expected"),
+    [
+        ({}, NAMES),
+        ({"source_words": {"context": 9}}, ["Winds", "Snows"]),
+        ({"source_words": {"context": 9}, "source_sentences": {"context": 3}}, ["Tides", "Winds", "Snows"]),
+        ({"source_spread": {"context": 1}}, ["Tides", "Winds", "Snows"]),
+        ({"source_spread": {"context": 0.01}, "source_sentences": {"context": 2}}, ["Winds", "Snows"]),
+        ({"source_words": {"summary": 4}, "source_spread": {"summary": 0.01}}, NAMES),
+    ],
+)
+def test_the_limits_of_a_source(tiny_bart, options, expected, scale):
+    tokenizer = Tokenizer.from_file(f"{tiny_bart}/tokenizer.json")
+    builder = SourceBuilder(tokenizer, SourceOptions(title=False, **options), lambda _, source: source)
+    extract = Extract(PAPER, {"context": [scale * each for each in (8, 10, 1, 9, 0, 2)]})
+    assert builder.text(extract, "context").split()[::4] == expected
+
+
+def test_a_shortlist_allows_the_forms_of_its_own_source_alone():
+    from tokenizers.models import WordLevel
+
+    words = [*(f"common{number}" for number in range(5000)), "Ġtide", "Tides", "Ġglacier"]
+    shortlist = Shortlist(Tokenizer(WordLevel({word: number for number, word in enumerate(words)})))
+    assert shortlist.allows(["Ġtide"], ["common7", "Tides"]) and not shortlist.allows(["Ġtide"], ["Ġglacier"])
