@@ -86,21 +86,26 @@ $(call trained,entailment): $(RUNS)/claims/train.jsonl
 		--set train.validation_items=160 $(SHIP)
 
 # cc and mh go on from the weights that are shipped, so that each run adds to the last.
-DECODING := --set generator.max_tokens=240 --set generator.min_tokens.context=24
+EDITOR_RUN := --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
+	--set generator.edited=summary,contribution,context --set generator.max_tokens=320 --set generator.beams=1 \
+	--set generator.shortlist=true --set generator.no_repeat_ngram=32 --set generator.mending=whole-sentences,quote \
+	--set generator.source_words.contribution=125 --set generator.source_sentences.contribution=4 \
+	--set generator.source_words.context=80 --set generator.source_sentences.context=2 \
+	--set generator.source_spread.context=0.7 --set generator.source_words.summary=115 \
+	--set generator.int8=true --set train.validation_items=48 $(EXAMPLES)
 
-$(call trained,cc): $(call trained,gat)
-	$(TRAIN) --pipeline default --set train.start_from=shipped:cc --set train.views=summary,contribution,context \
-		--set generator.source_words.contribution=150 --set generator.source_words.context=85 $(DECODING) \
-		--set generator.min_tokens.contribution=144 --set generator.min_share=0.72 --set generator.beams=1 \
-		--set generator.min_tokens.summary=130 --set generator.third_person=summary \
-		--set train.steps=284 --set train.validations=1 --set train.validation_items=96 $(EXAMPLES) $(SHIP)
+# The long run scores only common tokens and a batch's own. A short one over all tokens follows it.
+$(RUNS)/long/cc/checkpoint.json: $(call trained,gat)
+	$(TRAIN) $(EDITOR_RUN) --set generator.common_tokens=3000 --set train.learning_rate=5e-4 --set train.validations=2 $(SHIP)
+
+$(call trained,cc): $(RUNS)/long/cc/checkpoint.json
+	$(TRAIN) $(EDITOR_RUN) --set train.limit=120 --set train.steps=20 --set train.learning_rate=1e-4 --set train.validations=1 $(SHIP)
 
 $(call trained,mh): $(call trained,gat)
-	mkdir -p $(RUNS)/mh-data && cat $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl | awk 'NR % 14 == 0' > $(RUNS)/mh-data/train.jsonl
-	$(TRAIN) --generator mh --set train.start_from=shipped:mh --set train.views=contribution,context $(DECODING) \
-		--set generator.min_tokens.contribution=120 --set generator.min_share=0.4 \
-		--set generator.frozen_layers=3 --set generator.show_own_abstract=0.5 \
+	mkdir -p $(RUNS)/mh-data && cat $(RUNS)/fields/train.jsonl $(RUNS)/reviewed/train.jsonl | awk 'NR % 5 < 2' > $(RUNS)/mh-data/train.jsonl
+	$(TRAIN) --generator mh --set train.start_from=shipped:mh --set train.views=contribution,context \
+		--set generator.frozen_layers=3 --set generator.show_own_abstract=0.5 --set generator.int8=true \
 		--set generator.target_words.contribution=110 --set generator.target_words.context=64 \
-		--set train.batch_size=6 --set train.micro_batch_size=2 --set train.steps=48 \
-		--set train.validations=1 --set train.validation_items=12 --dataset examples $(SHOWN) \
-		--data $(RUNS)/mh-data/train.jsonl --validation $(RUNS)/fields/validation.jsonl $(SHIP)
+		--set generator.max_tokens=240 --set generator.no_repeat_ngram=32 \
+		--set train.batch_size=12 --set train.micro_batch_size=2 --set train.validations=1 --set train.validation_items=24 \
+		--dataset examples $(SHOWN) --data $(RUNS)/mh-data/train.jsonl --validation $(RUNS)/fields/validation.jsonl $(SHIP)
