@@ -3,8 +3,9 @@
 import pytest
 from samples import paper_of
 from tokenizers import Tokenizer
+from tokenizers.models import BPE
 
-from toolkit.core import Extract
+from toolkit.core import Example, Extract, Registry, TrainingPair, TrainingRequest
 from toolkit.plugins.kit._sources import SourceBuilder, SourceOptions
 from toolkit.plugins.kit._vocabulary import Shortlist
 
@@ -31,9 +32,26 @@ def test_the_limits_of_a_source(tiny_bart, options, expected, scale):
     assert builder.text(extract, "context").split()[::4] == expected
 
 
-def test_a_shortlist_allows_the_forms_of_its_own_source_alone():
-    from tokenizers.models import WordLevel
+def shortlist_of(*tokens):
+    words = [*(f"common{number}" for number in range(5000)), *tokens]
+    return Shortlist(Tokenizer(BPE({word: number for number, word in enumerate(words)}, [])))
 
-    words = [*(f"common{number}" for number in range(5000)), "Ġtide", "Tides", "Ġglacier"]
-    shortlist = Shortlist(Tokenizer(WordLevel({word: number for number, word in enumerate(words)})))
+
+def test_a_shortlist_allows_the_forms_of_its_own_source_alone():
+    shortlist = shortlist_of("Ġtide", "Tides", "Ġglacier")
     assert shortlist.allows(["Ġtide"], ["common7", "Tides"]) and not shortlist.allows(["Ġtide"], ["Ġglacier"])
+
+
+def test_a_shortlist_allows_the_pieces_of_a_word_that_opens_the_text():
+    shortlist = shortlist_of("ĠRye", "ĠOat", *"Rye")
+    assert shortlist.allows(["ĠRye"], list("Rye")) and not shortlist.allows(["ĠOat"], list("Rye"))
+
+
+def test_an_edit_is_taught_in_the_tokens_of_its_source(tiny_bart):
+    options = {"model": tiny_bart, "checkpoint": None, "edited": ["context"]}
+    generator = Registry().create("generator", "cc", options)
+    generator.start_training(TrainingRequest(views=("context", "summary"), seed=0))
+    example, text = Example(paper=PAPER), "photographs of a glacier"
+    pairs = [TrainingPair(example=example, view=view, source=text, target=text) for view in ("context", "summary")]
+    edited, other = generator.score(pairs).mask.sum(1).tolist()
+    assert edited == generator.sources.count(text) + 2 < other

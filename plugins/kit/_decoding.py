@@ -126,7 +126,7 @@ class FastDecoder:
                 Shortlist(plain_tokenizer(tokenizer)).write(target / "vmap.txt")
 
         def make(settings: Mapping[str, Any]) -> FastDecoder:
-            name = f"generator-{cache_key(key, int8)}{'-shortlist' if options.shortlist else ''}"
+            name = f"generator-{cache_key(key, int8)}{'-shortlist-2' if options.shortlist else ''}"
             return cls(runtime.derived_folder(name, convert), settings, options, batch_size)
 
         trial = replace(options.search("", 4), beams=1)

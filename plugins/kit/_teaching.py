@@ -50,8 +50,7 @@ class Learner:
         import torch
 
         states, source_mask = self.encoded(pairs)
-        rows = [token_ids(self.decoder.tokenizer, pair.target, self._options.max_tokens) for pair in pairs]
-        targets, mask = self.decoder.padded(rows)
+        targets, mask = self.decoder.padded([self._target_ids(pair) for pair in pairs])
         vocabulary = None if logits else self._vocabulary(pairs, targets)
         scores, last = self.decoded([pair.view for pair in pairs], states, source_mask, targets, vocabulary)
         truth = targets if vocabulary is None else torch.searchsorted(vocabulary, targets)
@@ -66,6 +65,11 @@ class Learner:
     def sample(self, pairs: Sequence[TrainingPair], count: int) -> list[list[str]]:
         sampled = self.decoder.decode(self.source_ids(pairs), self._sampling.for_count(count))
         return [[self.decoder.tokenizer.decode(ids).strip() for ids, _ in row] for row in sampled]
+
+    def _target_ids(self, pair: TrainingPair) -> list[int]:
+        """An edit starts with a space. Its first word then has the tokens that it has in the source, and is copied."""
+        space = " " if pair.view in self._options.edited else ""
+        return token_ids(self.decoder.tokenizer, space + pair.target, self._options.max_tokens)
 
     def _vocabulary(self, pairs: Sequence[TrainingPair], targets: Any) -> Any:
         """The sorted ids of the tokens that are scored, or None for all. BART numbers them from the most frequent."""

@@ -23,13 +23,14 @@ class Shortlist:
         self._tokenizer = tokenizer
 
     def _forms(self, token: str) -> set[str]:
-        """In either case, with or without a space before it, and inflected."""
+        """In either case, with or without a space before it, and inflected. Without, it may fall into pieces."""
         word = token.removeprefix("Ġ")
         stems = {word.removesuffix(ending) for ending in (*_ENDINGS, "e")} if len(word) > 3 else set()
         words = {word} | {stem + ending for stem in stems for ending in (*_ENDINGS, "e")}
         cased = {each for word in words for each in (word, word.lower(), word[:1].upper() + word[1:])}
         spelt = (space + each for each in cased for space in ("", "Ġ"))
-        return {each for each in spelt if self._tokenizer.token_to_id(each) is not None}
+        pieces = {piece.value for piece in self._tokenizer.model.tokenize(word)}
+        return pieces | {each for each in spelt if self._tokenizer.token_to_id(each) is not None}
 
     @cached_property
     def _always(self) -> set[str]:
