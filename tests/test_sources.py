@@ -32,6 +32,14 @@ def test_the_limits_of_a_source(tiny_bart, options, expected, scale):
     assert builder.text(extract, "context").split()[::4] == expected
 
 
+def test_a_context_with_one_good_sentence_is_filled_from_the_body_and_not_with_the_abstracts_method(tiny_bart):
+    paper = paper_of("Tides come and go.", "Winds come and go.", abstract="Floods close streets. We logged buses.")
+    options = SourceOptions(title=False, source_spread={"context": 0.1}, source_sentences={"context": 2})
+    builder = SourceBuilder(Tokenizer.from_file(f"{tiny_bart}/tokenizer.json"), options, lambda _, source: source)
+    extract = Extract(paper, {"context": [9, 5, 0, 4]})
+    assert builder.text(extract, "context") == "Floods close streets. Winds come and go."
+
+
 def shortlist_of(*tokens):
     words = [*(f"common{number}" for number in range(5000)), *tokens]
     return Shortlist(Tokenizer(BPE({word: number for number, word in enumerate(words)}, [])))

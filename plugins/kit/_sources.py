@@ -1,6 +1,7 @@
 """What an encoder-decoder reads: the title and the best sentences of an extract, within its budget of tokens."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -53,6 +54,9 @@ class SourceBuilder:
             scores = np.array(extract.scores[view])
             lowest = max(scores[each.index] for each in chosen) - spread * scores[np.isfinite(scores)].std()
             chosen = [each for each in chosen if scores[each.index] >= lowest]
+            # The rest of the abstract belongs to other views, so only the body may make up for too few.
+            scores[(scores < lowest) & [each.role == "abstract" for each in extract.paper.sentences]] = -np.inf
+            best = partial(replace(extract, scores={view: scores.tolist()}).select, view, distinct=True, whole=True)
         least = min(options.source_sentences.get(view, 0), most)
         return chosen if len(chosen) >= least else best(sentences=least)
 
