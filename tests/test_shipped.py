@@ -53,6 +53,18 @@ def test_the_shortlist_changes_little(default):
     assert all(overlap(short[view], text) > 0.9 for view, text in whole.items())
 
 
+def test_a_draft_is_taken_only_if_it_is_what_the_model_would_write(default):
+    decoding = Pipeline.load(device="cpu", options={"generator.drafting": False})
+    assert next(decoding.summarize(PAPER)).summaries == next(default.summarize(PAPER)).summaries
+    generator, text = default.generator, " Floods close city streets within minutes. Water level sensors are costly."
+    source, search = generator.sources.ids("context", f"Tidemark.{text}"), generator.search("context")
+    drafts = [text, text.replace("minutes", "streets"), text.partition(" Water")[0]]
+    decoder = generator.decoders["context"]
+    right, changed, short = decoder.confirm([source] * 3, drafts, search)
+    assert right[0][0] == decoder.decode([source], search)[0][0][0] and not changed and not short
+    assert decoder.confirm([source], [text], search.for_count(2)) == [[]]
+
+
 def test_a_finding_after_pages_of_filler_is_chosen():
     finding = "In this paper we show that a new drainage model cuts flood damage by half."
     filler = [f"Gauge {number} was read at noon and its value was written in the book." for number in range(160)]

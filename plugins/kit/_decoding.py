@@ -18,6 +18,7 @@ from ._vocabulary import Shortlist
 log = logging.getLogger("toolkit")
 
 _TOP_K = 50  # tokens that sampling chooses from
+_SURELY_LIKELIEST = math.log(0.6)  # a half would do, but for rounding
 
 Hypotheses = list[tuple[list[int], float]]  # token ids and score, best first
 Encode = Callable[[Sequence[list[int]]], tuple[Any, Any]]
@@ -39,6 +40,13 @@ class Search:
     def for_count(self, count: int) -> "Search":
         return replace(self, count=count, beams=max(self.beams, count))
 
+    def could_find(self, tokens: Sequence[int]) -> bool:
+        """Whether it would write these tokens if each were the likeliest in its turn."""
+        size = self.no_repeat_ngram
+        runs = [tuple(tokens[start : start + size]) for start in range(len(tokens) - size + 1)] if size else []
+        greedy = self.beams == 1 and not self.temperature and self.repetition_penalty == 1
+        return greedy and self.min_tokens < len(tokens) < self.max_tokens and len(set(runs)) == len(runs)
+
 
 class DecodingOptions(Options):
     """How a `Seq2Seq` searches for its text."""
@@ -57,6 +65,7 @@ class DecodingOptions(Options):
     batch_size: int = Field(8, gt=0, description="on a CPU; a GPU takes a multiple that fits its memory")
     batches: int = Field(1, gt=0, description="the most to decode side by side, each on its own cores")
     shortlist: bool = Field(False, description="write only common tokens and forms of those in the source")
+    drafting: bool = Field(True, description="for an edited view, check the expected edit in one pass before decoding")
     backend: Literal["auto", "ctranslate2-float32", "torch"] = Field("auto", description="auto: int8, for BART")
 
     def search(self, view: str, max_tokens: int) -> Search:
@@ -153,6 +162,29 @@ class FastDecoder:
             ]
             for result in results
         ]
+
+    def confirm(self, sources: Sequence[list[int]], drafts: Sequence[str], search: Search) -> list[Hypotheses]:
+        """What `decode` would give for each source if that is its draft, and otherwise nothing.
+
+        One pass scores all the tokens of a draft, where decoding takes a pass for each.
+        """
+        opening, token = _opening(self.tokenizer), self.tokenizer.id_to_token
+        targets = [opening + self.tokenizer.encode(draft, add_special_tokens=False).ids for draft in drafts]
+        texts = [(list(map(token, ids)), list(map(token, own))) for ids, own in zip(sources, targets, strict=True)]
+        rows = [
+            row
+            for row, target in enumerate(targets)
+            if search.could_find(target) and (not self._shortlist or self._shortlist.allows(*texts[row]))
+        ]
+        results = self._translator.score_batch(
+            [texts[row][0] for row in rows], [texts[row][1] for row in rows], max_batch_size=1, max_input_length=0
+        )
+        found: list[Hypotheses] = [[] for _ in sources]
+        for row, result in zip(rows, results, strict=True):
+            log_probs = result.log_probs[len(opening) :]  # with the end mark's
+            if min(log_probs) > _SURELY_LIKELIEST:
+                found[row] = [(targets[row], sum(log_probs) / len(log_probs) ** search.length_penalty)]
+        return found
 
     def _translated(self, sources: list[list[str]], search: Search, batch_size: int) -> Any:
         opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]

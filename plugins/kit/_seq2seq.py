@@ -28,6 +28,7 @@ from toolkit.core import (
 )
 
 from ._decoding import DecodingOptions, FastDecoder, Hypotheses, Search, TorchDecoder
+from ._grounding import edited_target
 from ._lora import apply_weights, make_trainable, save_adapter
 from ._mending import MendingOptions
 from ._pairs import training_pairs
@@ -64,7 +65,7 @@ class Seq2Seq(Generator, Trainable):
     learned: ClassVar[tuple[str, ...]] = (
         *("model", "lora_rank", "source_tokens", "source_words", "max_tokens", "min_tokens", "title"),
         *("third_person", "impersonal", "tokenizer", "beams", "min_share"),
-        *("source_spread", "source_sentences", "no_repeat_ngram", "shortlist", "mending"),
+        *("source_spread", "source_sentences", "no_repeat_ngram", "shortlist", "mending", "edited"),
     )
     formerly = MappingProxyType({"source_words": {}})
     decoders: dict[str, FastDecoder | TorchDecoder]  # by view
@@ -203,15 +204,40 @@ class Seq2Seq(Generator, Trainable):
         room = int(self.options.min_share * source_tokens) // _LENGTH_STEP * _LENGTH_STEP
         return replace(search, min_tokens=min(search.min_tokens, max(room, 8)))
 
+    def _confirmed_edits(
+        self, extracts: Sequence[Extract], sources: Sequence[dict[str, str]], request: Request
+    ) -> list[dict[str, Hypotheses]]:
+        """For each paper, the views in which the model would write just the edit that it was taught to make."""
+        found: list[dict[str, Hypotheses]] = [{} for _ in extracts]
+        options = self.options
+        for view in request.views if options.drafting and not options.min_share else ():
+            if view in options.edited and isinstance(decoder := self.decoders[view], FastDecoder):
+                drafts = [
+                    " " + edited_target("", own[view], extract.paper.title, reported=view == "summary")
+                    for extract, own in zip(extracts, sources, strict=True)
+                ]
+                ids = [self.sources.ids(view, own[view]) for own in sources]
+                confirmed = decoder.confirm(ids, drafts, self.search(view, request.candidates))
+                for own, hypotheses in zip(found, confirmed, strict=True):
+                    own.update({view: hypotheses} if hypotheses else {})
+        return found
+
     def generate(self, extracts: Sequence[Extract], request: Request) -> list[Draft]:
         builder = self.sources
         sources = [{view: self.source(extract, view) for view in request.views} for extract in extracts]
-        ids = [{view: builder.ids(view, source) for view, source in each.items()} for each in sources]
+        edits = self._confirmed_edits(extracts, sources, request)
+        ids = [
+            {view: builder.ids(view, source) for view, source in own.items() if view not in done}
+            for own, done in zip(sources, edits, strict=True)
+        ]
         drafts = []
-        for extract, own, decoded in zip(extracts, sources, self.decode(ids, request.candidates), strict=True):
+        for extract, own, done, rest in zip(
+            extracts, sources, edits, self.decode(ids, request.candidates), strict=True
+        ):
+            decoded = done | rest
             candidates = {
-                view: [Candidate(builder.tokenizer.decode(tokens).strip(), score) for tokens, score in hypotheses]
-                for view, hypotheses in decoded.items()
+                view: [Candidate(builder.tokenizer.decode(tokens).strip(), score) for tokens, score in decoded[view]]
+                for view in own
             }
             cut = any(builder.is_cut(view, source) for view, source in own.items())
             warning = f"A sentence was cut to the model's limit of {self.options.source_tokens} tokens."
