@@ -40,6 +40,24 @@ def test_a_context_with_one_good_sentence_is_filled_from_the_body_and_not_with_t
     assert builder.text(extract, "context") == "Floods close streets. Winds come and go."
 
 
+@pytest.mark.parametrize(
+    ("body", "kept"),
+    [
+        ("False alarms were cut by buses.", False),
+        ("Buses cut false alarms by 40%.", True),
+        ("Buses need no new hardware or sensors.", True),
+    ],
+)
+def test_a_sentence_of_the_body_that_only_echoes_the_abstract_gives_way(tiny_bart, body, kept):
+    abstract, spare = "Buses cut false alarms. False alarms fell with buses.", "Radar missed half the floods."
+    options = SourceOptions(
+        title=False, source_overlap=0.6, source_words={"context": 4}, source_sentences={"context": 3}
+    )
+    builder = SourceBuilder(Tokenizer.from_file(f"{tiny_bart}/tokenizer.json"), options, lambda _, source: source)
+    extract = Extract(paper_of(body, spare, abstract=abstract), {"context": [3, 2, 4, 1]})
+    assert builder.text(extract, "context") == f"{abstract} {body if kept else spare}"
+
+
 def shortlist_of(*tokens):
     words = [*(f"common{number}" for number in range(5000)), *tokens]
     return Shortlist(Tokenizer(BPE({word: number for number, word in enumerate(words)}, [])))

@@ -1,5 +1,6 @@
 """What an encoder-decoder reads: the title and the best sentences of an extract, within its budget of tokens."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -8,7 +9,9 @@ import numpy as np
 from pydantic import Field, PositiveFloat, PositiveInt
 from tokenizers import Tokenizer
 
-from toolkit.core import Extract, Options, PlacedSentence
+from toolkit.core import Extract, Options, PlacedSentence, content_terms
+
+_FIGURE = re.compile(r"\d+\.\d+|\d+(?= ?%)")
 
 
 class SourceOptions(Options):
@@ -20,6 +23,12 @@ class SourceOptions(Options):
         {}, description="by view: only sentences within so many standard deviations of the best score"
     )
     source_sentences: dict[str, PositiveInt] = Field({}, description="by view: the least, whatever the two above say")
+    source_overlap: float | None = Field(
+        None,
+        gt=0,
+        le=1,
+        description="pass over a sentence of the body that has this share of its words from better ones",
+    )
     title: bool = Field(True, description="put the title before the extract")
 
 
@@ -41,10 +50,14 @@ class SourceBuilder:
         title = " ".join(extract.paper.title.split()[:30]) if options.title else ""
         opening = [title if title.endswith((".", "?", "!")) else f"{title}."] if title else []
         budget = options.source_tokens - self.count(self._prompt(view, " ".join(opening))) - 3
-        chosen = extract.select(views, budget=budget, count=self.count, distinct=True, whole=True)
-        if len(views) == 1:
-            chosen = self._fewer(extract, view, len(chosen))
+        chosen = self._chosen(extract, views, budget)
+        if options.source_overlap and len(views) == 1:
+            chosen = self._chosen(_without_echoes(extract, views[0], chosen, options.source_overlap), views, budget)
         return self.separator.join([*opening, *(sentence.text for sentence in chosen)])
+
+    def _chosen(self, extract: Extract, views: Sequence[str], budget: int) -> list[PlacedSentence]:
+        chosen = extract.select(views, budget=budget, count=self.count, distinct=True, whole=True)
+        return self._fewer(extract, views[0], len(chosen)) if len(views) == 1 else chosen
 
     def _fewer(self, extract: Extract, view: str, most: int) -> list[PlacedSentence]:
         """Those of the `most` best sentences that the options by view leave."""
@@ -71,6 +84,20 @@ class SourceBuilder:
     def encode(self, prompt: str, limit: int) -> list[int]:
         """The one place where text becomes token ids."""
         return token_ids(self.tokenizer, prompt, limit)
+
+
+def _without_echoes(extract: Extract, view: str, chosen: Sequence[PlacedSentence], share: float) -> Extract:
+    """A body says again what its abstract and its other parts say. A sentence that adds a figure is no such echo."""
+    scores, said = list(extract.scores[view]), [each.text for each in chosen if each.role == "abstract"]
+    for sentence in extract.ranked(view)[: 4 * len(chosen)]:
+        terms, before = set(content_terms(sentence.text)), " ".join(said)
+        known = len(terms.intersection(content_terms(before))) >= share * len(terms)
+        adds_figure = set(_FIGURE.findall(sentence.text)).difference(_FIGURE.findall(before))
+        if said and known and not adds_figure and sentence.role != "abstract":
+            scores[sentence.index] = -np.inf
+        else:
+            said.append(sentence.text)
+    return replace(extract, scores={view: scores})
 
 
 def token_ids(tokenizer: Tokenizer, text: str, limit: int) -> list[int]:
