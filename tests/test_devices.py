@@ -76,6 +76,7 @@ def test_windows_may_load_two_openmp_runtimes(monkeypatch):
 def test_training_goes_on_in_smaller_passes_when_memory_runs_out(tiny_bart, mup, tmp_path, monkeypatch):
     def run(name):
         options = {"generator.model": tiny_bart, "train.steps": 2, "train.batch_size": 8, "train.half_weights": False}
+        options["train.precision"] = "float32"  # bfloat16 rounds each size of pass differently
         return train(extractor="lead", dataset="mup", data=mup, output=tmp_path / name, options=options).tensors()
 
     expected, losses, calls = run("roomy"), ControlCode.losses, []
