@@ -147,7 +147,7 @@ class FastDecoder:
         CTranslate2 joins the shortlists of a batch. A greedy search that kept to its source's own would have found
         the same with that alone. Any other search is made alone.
         """
-        texts = [[self.tokenizer.id_to_token(token) for token in source] for source in sources]
+        texts = list(map(self._tokens, sources))
         shared = not self._shortlist or (search.beams == 1 and not search.temperature)
         even = math.ceil(len(texts) / self._translator.num_translators)
         results = self._translated(texts, search, min(self._batch_size, even) if shared else 1)
@@ -168,9 +168,9 @@ class FastDecoder:
 
         One pass scores all the tokens of a draft, where decoding takes a pass for each.
         """
-        opening, token = _opening(self.tokenizer), self.tokenizer.id_to_token
+        opening = _opening(self.tokenizer)
         targets = [opening + self.tokenizer.encode(draft, add_special_tokens=False).ids for draft in drafts]
-        texts = [(list(map(token, ids)), list(map(token, own))) for ids, own in zip(sources, targets, strict=True)]
+        texts = [(self._tokens(ids), self._tokens(own)) for ids, own in zip(sources, targets, strict=True)]
         rows = [
             row
             for row, target in enumerate(targets)
@@ -186,8 +186,11 @@ class FastDecoder:
                 found[row] = [(targets[row], sum(log_probs) / len(log_probs) ** search.length_penalty)]
         return found
 
+    def _tokens(self, ids: Sequence[int]) -> list[str]:
+        return [self.tokenizer.id_to_token(each) or "" for each in ids]
+
     def _translated(self, sources: list[list[str]], search: Search, batch_size: int) -> Any:
-        opening = [self.tokenizer.id_to_token(token) for token in _opening(self.tokenizer)]
+        opening = self._tokens(_opening(self.tokenizer))
         sampling = {"beam_size": 1, "sampling_topk": _TOP_K, "sampling_temperature": search.temperature}
         return self._translator.translate_batch(
             sources,

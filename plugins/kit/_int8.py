@@ -41,7 +41,7 @@ class _Product(torch.autograd.Function):
         return result if frozen.layer.bias is None else result.add_(frozen.layer.bias)
 
     @staticmethod
-    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:  # type: ignore[override]
+    def backward(context: Any, gradient: torch.Tensor) -> tuple[torch.Tensor, None]:
         return _times(gradient, *context.frozen.backwards), None
 
 
@@ -58,6 +58,6 @@ def multiply_in_int8(model: torch.nn.Module) -> None:
     """Have every frozen linear layer of the model compute in int8, forwards and backwards."""
     for module in model.modules():
         if isinstance(module, Adapted):
-            module.forward = partial(_forward, frozen=_Frozen(module.base_layer), adapted=module)  # type: ignore[method-assign]
+            module.forward = partial(_forward, frozen=_Frozen(module.base_layer), adapted=module)
         elif isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
             module.forward = partial(_forward, frozen=_Frozen(module))  # type: ignore[method-assign,assignment]
