@@ -60,4 +60,4 @@ def multiply_in_int8(model: torch.nn.Module) -> None:
         if isinstance(module, Adapted):
             module.forward = partial(_forward, frozen=_Frozen(module.base_layer), adapted=module)
         elif isinstance(module, torch.nn.Linear) and not module.weight.requires_grad:
-            module.forward = partial(_forward, frozen=_Frozen(module))  # type: ignore[method-assign,assignment]
+            module.forward = partial(_forward, frozen=_Frozen(module))  # type: ignore[method-assign]
