@@ -10,12 +10,14 @@ import json
 import sys
 import tempfile
 from pathlib import Path
+from statistics import median
 
 from measuring import TOOLKIT, measured
 
 from toolkit.core import Source
 
 PAPERS = 24
+ROUNDS = 5  # of the PDF, in turns, since a run of seconds varies by a fifth on a shared machine
 
 
 def main(release: str, data: str, pdf: str) -> None:
@@ -36,9 +38,9 @@ def main(release: str, data: str, pdf: str) -> None:
             rows = map(json.loads, output.read_text(encoding="utf-8").splitlines())
             return seconds, megabytes, {row["paper_id"]: row["summaries"] for row in rows}
 
+        _, *rounds = [{system: summaries(each, pdf)[0] for system, each in systems.items()} for _ in range(1 + ROUNDS)]
         for system, command in systems.items():
-            summaries(command, pdf)
-            cold, (seconds, megabytes, texts) = summaries(command, pdf)[0], summaries(command, many)
+            cold, (seconds, megabytes, texts) = median(each[system] for each in rounds), summaries(command, many)
             print(f"{system}: {seconds:.1f} s and {megabytes:.0f} MB for {PAPERS} papers, {cold:.1f} s for the PDF")
             if system == "default":
                 same = sum(each == texts[key] for key, each in summaries(command, backwards)[2].items())
