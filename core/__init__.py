@@ -57,7 +57,7 @@ from ._text.overlap import Overlap
 from ._text.prose import is_caption
 from ._text.roles import ROLES, heading_role
 from ._text.scripts import superscript
-from ._text.sentences import ends_sentence, split_sentences
+from ._text.sentences import ends_sentence, split_sentences, split_view
 from ._text.terms import content_terms
 from ._training.exporting import export
 from ._training.training import train
@@ -150,6 +150,7 @@ __all__ = [
     "read",
     "score",
     "split_sentences",
+    "split_view",
     "superscript",
     "tex_symbol",
     "train",

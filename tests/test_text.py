@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from samples import paper_of, texts
 
-from toolkit.core import Paper, RawSection, clean, split_sentences
+from toolkit.core import Paper, RawSection, clean, split_sentences, split_view
 
 
 @pytest.mark.parametrize(
@@ -94,3 +94,8 @@ def test_splitting_loses_no_character_and_papers_survive_storage(text):
     paper = paper_of(text, abstract=text)
     assert Paper.from_dict(paper.to_dict()) == paper
     assert [sentence.index for sentence in paper.sentences] == list(range(len(paper.sentences)))
+
+
+def test_a_line_break_ends_a_sentence_of_a_view():
+    text = "Tides rose by 4 cm\nBays differ. Rivers do not.\n\n"
+    assert split_view(text) == ["Tides rose by 4 cm", "Bays differ.", "Rivers do not."]

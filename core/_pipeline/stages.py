@@ -13,7 +13,7 @@ from .._data.quality import SHORT_PAPER
 from .._data.summary import Draft, Summary
 from .._data.view import View
 from .._plugin.interfaces import Extractor, Generator, Refiner, Request
-from .._text.sentences import split_sentences
+from .._text.sentences import split_view
 from .calling import call, failure
 
 MOST_PERSPECTIVES = 10
@@ -114,7 +114,7 @@ class Stages:
 
 def _told(extract: Extract | Failure, drafts: Sequence[Draft | Failure]) -> Extract | Failure:
     texts = [each[0].text for draft in drafts if isinstance(draft, Draft) for each in draft.candidates.values()]
-    said = tuple(sentence for text in texts for line in text.splitlines() for sentence in split_sentences(line))
+    said = tuple(sentence for text in texts for sentence in split_view(text))
     return replace(extract, said=said) if said and isinstance(extract, Extract) else extract
 
 

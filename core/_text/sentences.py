@@ -69,3 +69,8 @@ def split_sentences(text: str) -> list[str]:
     """The sentences of English text."""
     text = " ".join(text.split())
     return [text[start:end] for start, end in sentence_spans(text)]
+
+
+def split_view(text: str) -> list[str]:
+    """The sentences of a view's text, in which a line break also ends one."""
+    return [sentence for line in text.splitlines() for sentence in split_sentences(line)]

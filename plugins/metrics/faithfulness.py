@@ -8,7 +8,7 @@ from pydantic import Field
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from toolkit import core
-from toolkit.core import ConfigError, Measures, Metric, Paper, Prediction, Request, split_sentences
+from toolkit.core import ConfigError, Measures, Metric, Paper, Prediction, Request, split_view
 
 from ._views import across_views, written
 
@@ -56,7 +56,7 @@ class Faithfulness(Metric):
             # With no references to say which views count, all that were written do.
             views = request.views if set(request.views) & set(prediction.summaries) else tuple(prediction.summaries)
             for view in views:
-                claims = [each for line in written(prediction, view).splitlines() for each in split_sentences(line)]
+                claims = split_view(written(prediction, view))
                 verdicts = self._entailed(paper, claims)
                 by_view[view] = ({"faithfulness": 100 * sum(verdicts) / max(len(verdicts), 1)}, 1)
                 quoted += sum(claim in own for claim in claims)

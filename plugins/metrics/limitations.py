@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from toolkit.core import Measures, Metric, Prediction, Request, split_sentences
+from toolkit.core import Measures, Metric, Prediction, Request, split_view
 
 from .._shared.wording.spans import holds_span
 from ._views import written
@@ -19,7 +19,7 @@ class Limitations(Metric):
 
     def _measure(self, prediction: Prediction, view: str) -> Measures:
         spans = prediction.example.references.get(view, ())
-        sentences = [each for line in written(prediction, view).splitlines() for each in split_sentences(line)]
+        sentences = split_view(written(prediction, view))
         hits = sum(holds_span(each, spans) for each in sentences)
         values = {"limitations_found": 100.0 * bool(hits)} if spans else {"limitations_spoke": 100.0 * bool(sentences)}
         if sentences:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from toolkit.core import Candidate, Draft, Request, split_sentences
+from toolkit.core import Candidate, Draft, Request, split_view
 
 from ._checking import Checking, Grounds
 
@@ -22,7 +22,7 @@ class Verdicts(Checking):
         grounds = Grounds(draft.extract.paper)
 
         def judged(candidate: Candidate) -> Candidate:
-            sentences = [each for line in candidate.text.splitlines() for each in split_sentences(line)]
+            sentences = split_view(candidate.text)
             return replace(candidate, evidence=tuple(self.checked(sentences, grounds)))
 
         return replace(draft, candidates={view: [judged(each[0])] for view, each in draft.candidates.items()})
