@@ -193,19 +193,32 @@ def test_folded_adapters_compute_what_the_trained_ones_did(tiny_bart):
     assert torch.allclose(trained(ids).logits, plain(ids).logits, atol=1e-4)
 
 
+def lora_gradient(model_name, dtype, *, int8):
+    runtime, ids = Runtime(device="cpu"), torch.arange(5, 45).view(2, 20)
+    torch.manual_seed(0)
+    model = runtime.load_model("AutoModelForSeq2SeqLM", model_name, option="")
+    make_trainable(model, TuningOptions(lora_rank=4, int8=int8), runtime)
+    for each in model.parameters():
+        each.data = each.data.normal_(std=0.05) if each.requires_grad else each.data.to(dtype)
+    with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
+        model(ids, labels=ids).loss.backward()
+    return torch.cat([each.grad.flatten() for each in model.parameters() if each.requires_grad])
+
+
+@pytest.mark.skipif(not torch.backends.cpu.get_cpu_capability().startswith("AVX"), reason="needs AVX2")
+@pytest.mark.parametrize("vnni", [True, False])
 @pytest.mark.parametrize("dtype", [torch.float32, torch.bfloat16])
-def test_training_in_int8_follows_the_same_gradient(tiny_bart, dtype):
-    runtime, ids, gradients = Runtime(device="cpu"), torch.arange(5, 45).view(2, 20), []
-    for int8 in (False, True):
-        torch.manual_seed(0)
-        model = runtime.load_model("AutoModelForSeq2SeqLM", tiny_bart, option="")
-        make_trainable(model, TuningOptions(lora_rank=4, int8=int8), runtime)
-        for each in model.parameters():
-            each.data = each.data.normal_(std=0.05) if each.requires_grad else each.data.to(dtype)
-        with torch.autocast("cpu", torch.bfloat16, enabled=dtype == torch.bfloat16):
-            model(ids, labels=ids).loss.backward()
-        gradients.append(torch.cat([each.grad.flatten() for each in model.parameters() if each.requires_grad]))
+def test_training_in_int8_follows_the_same_gradient(tiny_bart, monkeypatch, dtype, vnni):
+    monkeypatch.setattr(torch.cpu, "_is_vnni_supported", lambda: vnni)
+    if not vnni:
+        monkeypatch.delattr(torch, "_int_mm")  # it is a plain loop there
+    gradients = [lora_gradient(tiny_bart, dtype, int8=each) for each in (False, True)]
     assert not torch.equal(*gradients) and torch.cosine_similarity(*gradients, dim=0) > 0.98
+
+
+def test_a_processor_with_no_fast_int8_trains_in_floats(tiny_bart, monkeypatch):
+    monkeypatch.setattr(torch.backends.cpu, "get_cpu_capability", lambda: "DEFAULT")
+    assert torch.equal(*(lora_gradient(tiny_bart, torch.float32, int8=each) for each in (False, True)))
 
 
 def test_a_run_that_goes_on_from_a_checkpoint_remembers_its_papers(tiny_cc, tiny_bart, mup, tmp_path):
